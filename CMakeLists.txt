@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.26)
+project(circlearn LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+find_package(Threads REQUIRED)
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(
+  COMMAND ${Python_EXECUTABLE} -c
+          "import importlib.util as u; print(*(u.find_spec(p).submodule_search_locations[0] for p in ('eigency', 'pybind11')), sep=';', end='')"
+  OUTPUT_VARIABLE build_packages COMMAND_ERROR_IS_FATAL ANY)
+find_package(pybind11 CONFIG REQUIRED HINTS ${build_packages})
+find_path(EIGEN_HEADERS Eigen/Core PATHS ${build_packages} PATH_SUFFIXES eigen
+          NO_DEFAULT_PATH NO_CACHE REQUIRED)
+
+set(all_levels baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT MSVC)
+  list(APPEND all_levels avx2 avx512)
+endif()
+set(CIRCLEARN_LEVELS "${all_levels}" CACHE STRING "Instruction sets to build a module for")
+set(flags_avx2 -march=x86-64-v3)
+set(flags_avx512 -march=x86-64-v4 -mprefer-vector-width=512)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS cpp/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/cpp/bindings/[^/]*$")
+file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
+list(FILTER binding_sources EXCLUDE REGEX "/cpu.cpp$")
+
+foreach(level IN LISTS CIRCLEARN_LEVELS)
+  python_add_library(_${level} MODULE WITH_SOABI ${core_sources} ${binding_sources})
+  target_link_libraries(_${level} PRIVATE pybind11::headers Threads::Threads)
+  target_include_directories(_${level} PRIVATE cpp)
+  target_include_directories(_${level} SYSTEM PRIVATE ${EIGEN_HEADERS})
+  target_compile_definitions(_${level} PRIVATE CIRCLEARN_MODULE=_${level} EIGEN_DONT_PARALLELIZE)
+  if(NOT MSVC)
+    # GCC 12 reports its own AVX-512 intrinsics as uninitialised.
+    target_compile_options(_${level} PRIVATE ${flags_${level}} -fno-math-errno -fno-trapping-math
+                           -Wall -Wextra $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+  endif()
+  install(TARGETS _${level} LIBRARY DESTINATION circlearn/_core)
+endforeach()
+if(NOT MSVC)
+  # Bindings only convert arguments; optimising them hard would double the build time.
+  set_source_files_properties(${binding_sources} PROPERTIES COMPILE_OPTIONS -O1)
+endif()
+
+python_add_library(_cpu MODULE WITH_SOABI cpp/bindings/cpu.cpp)
+install(TARGETS _cpu LIBRARY DESTINATION circlearn/_core)

@@ -1,0 +1,40 @@
+// The array types of the core, and the check that guards their shapes.
+#pragma once
+
+#include <Eigen/Core>
+#include <cstdint>
+#include <stdexcept>
+#include <vector>
+
+namespace circlearn {
+
+using Eigen::Index;
+
+template <class Scalar>
+using VectorOf = Eigen::Matrix<Scalar, Eigen::Dynamic, 1>;
+template <class Scalar>
+using MatrixOf = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
+template <class Scalar>
+using RowMatrixOf = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+using Vector = VectorOf<double>;
+using Matrix = MatrixOf<double>;
+using RowMatrix = RowMatrixOf<double>;
+using IntVector = VectorOf<std::int32_t>;
+
+using VectorView = Eigen::Ref<const Vector>;
+using MatrixView = Eigen::Ref<const Matrix>;
+using RowMatrixView = Eigen::Ref<const RowMatrix>;
+using IntVectorView = Eigen::Ref<const IntVector>;
+
+// Positions of rows in a table.
+using Rows = std::vector<std::int32_t>;
+
+// Reaches Python as a ValueError.
+inline void require(bool condition, const char* message) {
+  if (!condition) throw std::invalid_argument(message);
+}
+
+constexpr Index ceil_div(Index size, Index step) { return (size + step - 1) / step; }
+
+}  // namespace circlearn

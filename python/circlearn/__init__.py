@@ -1,0 +1,59 @@
+"""Classifiers for data on circles: directions, times of day, dihedral angles, periodic series."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .baselines.encoder import CircularEncoder as CircularEncoder
+    from .baselines.logistic import DirectionalLogisticRegression as DirectionalLogisticRegression
+    from .baselines.mlp import DirectionalMLPClassifier as DirectionalMLPClassifier
+    from .baselines.naive_bayes import VonMisesNB as VonMisesNB
+    from .lvq import GLVQ as GLVQ
+    from .lvq import GMLVQ as GMLVQ
+    from .lvq import LVQ1 as LVQ1
+    from .lvq import ChebyshevTransformer as ChebyshevTransformer
+    from .lvq import FourierGMLVQ as FourierGMLVQ
+    from .lvq import FourierTransformer as FourierTransformer
+    from .svm.asymmetric import AsymmetricKernelSVC as AsymmetricKernelSVC
+    from .svm.directional import DirectionalSVC as DirectionalSVC
+    from .svm.gram import kernel_matrix as kernel_matrix
+    from .svm.pegasos import PegasosSVC as PegasosSVC
+    from .svm.search import DirectionalSVCCV as DirectionalSVCCV
+    from .svm.wave import WaveSVC as WaveSVC
+
+# Loaded on first use, so that a program pays only for the models it touches.
+_HOMES = {
+    "AsymmetricKernelSVC": "svm.asymmetric",
+    "ChebyshevTransformer": "lvq",
+    "CircularEncoder": "baselines.encoder",
+    "DirectionalLogisticRegression": "baselines.logistic",
+    "DirectionalMLPClassifier": "baselines.mlp",
+    "DirectionalSVC": "svm.directional",
+    "DirectionalSVCCV": "svm.search",
+    "FourierGMLVQ": "lvq",
+    "FourierTransformer": "lvq",
+    "GLVQ": "lvq",
+    "GMLVQ": "lvq",
+    "LVQ1": "lvq",
+    "PegasosSVC": "svm.pegasos",
+    "VonMisesNB": "baselines.naive_bayes",
+    "WaveSVC": "svm.wave",
+    "kernel_matrix": "svm.gram",
+}
+_SUBPACKAGES = ("dask", "datasets", "plot")
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    if name in _SUBPACKAGES:
+        return import_module(f".{name}", __name__)
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_SUBPACKAGES, "__version__"]

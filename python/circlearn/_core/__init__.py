@@ -1,0 +1,19 @@
+"""The C++ core, built once per instruction set. The widest that this processor runs is loaded."""
+
+import os
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from ._cpu import supported_levels
+
+LEVELS = [level for level in supported_levels() if find_spec(f"{__name__}._{level}")]
+LEVEL = os.environ.get("CIRCLEARN_ISA") or LEVELS[0]
+if LEVEL not in LEVELS:
+    raise ImportError(f"CIRCLEARN_ISA is {LEVEL!r}; this build and processor offer {LEVELS}.")
+
+_module = import_module(f"{__name__}._{LEVEL}")
+
+
+def __getattr__(topic: str) -> Any:
+    return getattr(_module, topic)

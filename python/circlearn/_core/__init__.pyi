@@ -1,0 +1,9 @@
+from . import columns as columns
+from . import dual as dual
+from . import kernels as kernels
+from . import lvq as lvq
+from . import pairs as pairs
+from . import primal as primal
+
+LEVELS: list[str]
+LEVEL: str

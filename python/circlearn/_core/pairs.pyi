@@ -1,0 +1,3 @@
+from circlearn.base import Floats, Job
+
+def vote(pair_scores: Floats, classes: int, job: Job, /) -> Floats: ...

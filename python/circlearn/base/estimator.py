@@ -1,0 +1,56 @@
+"""The life of an estimator's fitted state: replaced whole, saved with a format number."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from sklearn.base import BaseEstimator
+
+FORMAT = 1
+_FORMAT_KEY = "_circlearn_format"
+
+_Arguments = ParamSpec("_Arguments")
+_Model = TypeVar("_Model", bound="Estimator")
+_Public = TypeVar("_Public", bound=Callable[..., Any])
+
+
+def public(definition: _Public) -> _Public:
+    """Make pickles name `circlearn.<name>`, so that private modules are free to move."""
+    definition.__module__ = "circlearn"
+    return definition
+
+
+class Estimator(BaseEstimator):
+    """Fitted state must be NumPy arrays and builtins, in attributes that end in an underscore."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The format number replaces scikit-learn's version stamp: no state here depends on that.
+        return {**self.__dict__, _FORMAT_KEY: FORMAT}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = dict(state)
+        saved_format = state.pop(_FORMAT_KEY, None)
+        if saved_format != FORMAT:
+            raise ValueError(
+                f"This {type(self).__name__} was saved in format {saved_format}, and this circlearn "
+                f"reads format {FORMAT}. Upgrade circlearn to open it."
+            )
+        self.__dict__.update(state)
+
+
+def all_or_nothing(
+    fit: Callable[Concatenate[_Model, _Arguments], _Model],
+) -> Callable[Concatenate[_Model, _Arguments], _Model]:
+    """Start `fit` with no fitted attributes, and put the earlier ones back if it fails."""
+
+    @functools.wraps(fit)
+    def guarded(self: _Model, /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Model:
+        earlier = self.__dict__
+        try:
+            self.__dict__ = {key: value for key, value in earlier.items() if not key.endswith("_")}
+            return fit(self, *args, **kwargs)
+        except BaseException:
+            self.__dict__ = earlier
+            raise
+
+    return guarded
