@@ -1,0 +1,23 @@
+"""What column handling hands to the models."""
+
+from typing import Any, NamedTuple, TypeAlias
+
+from ..base import Floats
+
+
+class Table(NamedTuple):
+    """Both arrays are float64, in Fortran order, with one row for each of the user's."""
+
+    phases: Floats  # fractions of a turn in [0, 1); NaN is an unknown angle
+    linear: Floats  # scaled and finite; one-hot columns are not scaled
+
+
+# What was learned about a table, as arrays and builtins. For each column of `Table.phases`:
+#   phase_source   position of the user's column
+#   phase_name     "wind_dir", "time_day", "x3"
+#   phase_kind     "angle", "compass", or a cycle of time: "day", "week", "year"
+#   phase_period   a turn in the user's units; 24 hours, 7 days from Monday or 365.25 days for cycles
+# For each column of `Table.linear`, which holds (value - linear_offset) / linear_scale - centre:
+#   linear_source, linear_name, linear_kind ("linear" or "one-hot"), linear_offset, linear_scale,
+#   centre, and linear_mean, the weighted mean in the user's units, which stands in for a gap.
+State: TypeAlias = dict[str, Any]
