@@ -1,0 +1,1 @@
+"""Pictures of fitted models. They need matplotlib: `pip install 'circlearn[plot]'`."""
