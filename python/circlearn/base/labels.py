@@ -4,21 +4,41 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.utils.validation import column_or_1d
 
 from .arrays import Ints
+from .codes import code_objects, code_series, library_of
+from .lazy import refuse_dask
 
 MAX_CLASSES = 1000
 _SAMPLE_ROWS = 2000
 
 
-def encode_labels(y: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
+def encode_labels(y: Any) -> tuple[NDArray[Any], Ints]:
     """The sorted classes, and each row's position among them."""
-    if np.ma.is_masked(y):
+    refuse_dask("y", y)
+    if isinstance(y, np.ma.MaskedArray) and np.ma.is_masked(y):
         raise ValueError("y has masked labels. Drop those rows.")
-    y = np.asarray(y)
-    classes, labels = _encode_objects(y) if y.dtype == object else _encode_values(y)
+    if _is_coded_series(y):
+        classes, labels = _sort_classes(*code_series(y))
+    else:
+        is_vector = isinstance(y, np.ndarray) and y.ndim == 1
+        y = np.asarray(y if is_vector else column_or_1d(y, warn=True))
+        is_objects = y.dtype.kind in "OT"
+        classes, labels = (
+            _sort_classes(*code_objects(y.tolist())) if is_objects else _encode_values(y)
+        )
     _check_classes(classes)
     return classes, labels
+
+
+def _is_coded_series(y: Any) -> bool:
+    """Whether the Series' own library can find its classes much faster than NumPy."""
+    if library_of(y) == "pandas":
+        return bool(y.ndim == 1 and (y.dtype == object or not isinstance(y.dtype, np.dtype)))
+    return library_of(y) == "polars" and str(getattr(y, "dtype", "")).startswith(
+        ("String", "Categorical", "Enum")
+    )
 
 
 def _encode_values(y: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
@@ -39,22 +59,23 @@ def _encode_values(y: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     return classes, positions.astype(np.int32)
 
 
-def _encode_objects(y: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
-    values = y.tolist()
-    distinct = set(values)
-    if not all(isinstance(value, str) for value in distinct):
-        typed = np.array(list(distinct))
-        if typed.dtype.kind not in "biuf":
-            kinds = sorted({type(value).__name__ for value in distinct})
-            raise ValueError(
-                f"Unknown label type: y holds {', '.join(kinds)}. Labels must be all text or all "
-                "whole numbers; drop the rows whose label is missing."
-            )
-        return _encode_values(y.astype(typed.dtype))
-    names = sorted(distinct)
-    positions = {name: position for position, name in enumerate(names)}
-    labels = np.fromiter(map(positions.__getitem__, values), np.int32, len(values))
-    return np.array(names, dtype=object), labels
+def _sort_classes(distinct: list[Any], codes: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
+    if codes.min(initial=0) < 0:
+        raise ValueError(
+            f"Input y contains NaN or another missing label, first in row {codes.argmin()}. "
+            "Drop the rows without a label."
+        )
+    is_text = all(isinstance(value, str) for value in distinct)
+    classes = np.array(distinct, dtype=object if is_text else None)
+    if not is_text and (classes.dtype.kind not in "biuf" or classes.ndim != 1):
+        kinds = sorted({type(value).__name__ for value in distinct})
+        raise ValueError(
+            f"Unknown label type: y holds {', '.join(kinds)}. Labels must be all text or all "
+            "whole numbers; drop the rows whose label is missing."
+        )
+    _check_classes(classes)
+    classes, positions = np.unique(classes, return_inverse=True)
+    return classes, positions.astype(np.int32).take(codes)
 
 
 def _check_classes(classes: NDArray[Any]) -> None:

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils.validation import column_or_1d
 
 from .arrays import Floats, Ints
 from .labels import encode_labels
+from .lazy import refuse_dask
 from .parameters import check_number
 
 
@@ -20,9 +20,10 @@ class Targets(NamedTuple):
     weights: Floats  # sample weight times class weight
 
 
-def read_sample_weight(sample_weight: Any, rows: int) -> Floats:
+def read_sample_weight(sample_weight: Any, rows: int, *, allow_all_zero: bool = False) -> Floats:
     if sample_weight is None:
         return np.ones(rows)
+    refuse_dask("sample_weight", sample_weight)
     weights = np.asarray(sample_weight, dtype=np.float64)
     if weights.ndim == 0:
         weights = np.full(rows, weights)
@@ -34,7 +35,7 @@ def read_sample_weight(sample_weight: Any, rows: int) -> Floats:
         raise ValueError(
             f"sample_weight must be finite and not negative; row {row} has {weights[row]}."
         )
-    if rows and not weights.any():
+    if rows and not allow_all_zero and not weights.any():
         raise ValueError("Every sample weight is zero; at least one must be positive.")
     return np.ascontiguousarray(weights)
 
@@ -64,8 +65,7 @@ def weigh_classes(class_weight: Any, classes: NDArray[Any], totals: Floats) -> F
 def read_targets(y: Any, sample_weight: Any = None, class_weight: Any = None) -> Targets:
     if y is None:
         raise ValueError("This classifier requires y to be passed, but the target y is None.")
-    is_vector = isinstance(y, np.ndarray) and y.ndim == 1
-    classes, labels = encode_labels(y if is_vector else column_or_1d(y, warn=True))
+    classes, labels = encode_labels(y)
     row_weights = read_sample_weight(sample_weight, len(labels))
     totals = np.bincount(labels, row_weights, len(classes)).astype(np.float64)
     class_weights = weigh_classes(class_weight, classes, totals)

@@ -1,16 +1,27 @@
-"""From a user's table to phases and scaled linear columns: the only code that knows units."""
+"""From a user's table to phases and scaled linear columns: the only code that knows units.
 
-from .classifier import TabularClassifier
+A table in memory goes through `fit_columns`. One in partitions takes the same steps apart:
+`summarise` each partition, `merge` the summaries, then `learn_state`. `read_columns` reads either.
+"""
+
+from .classifier import TabularClassifier, TabularEstimator
+from .learning import learn_state
 from .ranks import apply_ranks, fit_ranks
 from .reading import fit_columns, read_columns
+from .summary import Summary, merge, summarise
 from .table import State, Table
 
 __all__ = [
     "State",
+    "Summary",
     "Table",
     "TabularClassifier",
+    "TabularEstimator",
     "apply_ranks",
     "fit_columns",
     "fit_ranks",
+    "learn_state",
+    "merge",
     "read_columns",
+    "summarise",
 ]

@@ -1,40 +1,81 @@
-"""The base of the classifiers that take a table and `periods`."""
+"""The bases of the estimators that take a table and `periods`."""
 
 from typing import Any
 
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..base import Estimator, Targets, count_threads, read_targets
-from .reading import fit_columns, read_columns
-from .table import Table
+from ..base import Estimator, Floats, Targets, count_threads, read_targets
+from .cells import Cells, open_table
+from .reading import fit_cells, read_cells, require_rows
+from .table import State, Table
+
+# A smaller table is read on one thread, so there is no need to ask how many there are.
+_FEW_CELLS = 10_000
 
 
-class TabularClassifier(ClassifierMixin, Estimator):
+class TabularEstimator(Estimator):
+    """Uses `periods` and, where the estimator has them, `scale` and `n_jobs`."""
+
     periods: Any
+    columns_: State
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
 
+    def _learn_columns(self, X: Any, cells: Cells, weights: Floats, centre: bool = False) -> Table:
+        if cells.names is None:
+            self.n_features_in_ = cells.width
+        else:
+            validate_data(self, X, skip_check_array=True)
+        scale, threads = getattr(self, "scale", None), self._reading_threads(cells)
+        self.columns_, table = fit_cells(cells, self.periods, scale, weights, centre, threads)
+        return table
+
+    def _read(self, X: Any) -> Table:
+        """Read a table as the training table was read."""
+        # scikit-learn's checks take longer than reading a row, so they run only to complain.
+        if not hasattr(self, "columns_"):
+            check_is_fitted(self, "columns_")
+        cells = open_table(X)
+        if cells.names != self.columns_["names"] or cells.width != self.n_features_in_:
+            self._compare_columns(X, cells.names)
+        require_rows(cells)
+        return read_cells(self.columns_, cells, self._reading_threads(cells))
+
+    def _compare_columns(self, X: Any, names: list[Any] | None) -> None:
+        try:
+            validate_data(self, X, skip_check_array=True, reset=False)
+        except ValueError as error:
+            trained = self.columns_["names"]
+            if names is None or set(names) != set(trained or ()):
+                raise
+            # scikit-learn does not say which columns are out of order.
+            raise ValueError(f"{error}X has {names}; training had {trained}.") from None
+
+    def _reading_threads(self, cells: Cells) -> int:
+        is_small = cells.rows * cells.width < _FEW_CELLS
+        return 1 if is_small else count_threads(getattr(self, "n_jobs", None))
+
+
+class TabularClassifier(ClassifierMixin, TabularEstimator):
+    """Also uses `class_weight`, where the estimator has it."""
+
     def _read_training(
         self, X: Any, y: Any, sample_weight: Any = None, *, centre: bool = False
     ) -> tuple[Table, Targets]:
+        """Learn the columns and classes. `centre` is as in `fit_columns`."""
+        cells = open_table(X)
         targets = read_targets(y, sample_weight, getattr(self, "class_weight", None))
-        self.columns_, table = fit_columns(
-            X,
-            self.periods,
-            getattr(self, "scale", None),
-            targets.sample_weight * (targets.weights > 0),
-            centre=centre,
-            threads=count_threads(getattr(self, "n_jobs", None)),
-        )
-        validate_data(self, X, skip_check_array=True)
+        if len(targets.labels) != cells.rows:
+            raise ValueError(
+                "X and y have inconsistent numbers of samples: "
+                f"{cells.rows} and {len(targets.labels)}."
+            )
+        weights = targets.sample_weight
+        if targets.weights is not weights:
+            weights = weights * (targets.weights > 0)  # a class of weight zero is left out
         self.classes_, self.class_weight_ = targets.classes, targets.class_weight
-        return table, targets
-
-    def _read(self, X: Any) -> Table:
-        check_is_fitted(self)
-        validate_data(self, X, skip_check_array=True, reset=False)
-        return read_columns(self.columns_, X, count_threads(getattr(self, "n_jobs", None)))
+        return self._learn_columns(X, cells, weights, centre), targets

@@ -1,23 +1,51 @@
-"""Weighted mid-ranks of linear columns."""
+"""Weighted mid-ranks of linear columns.
+
+A value's rank is the share of the weight below it plus half the share equal to it. Ranks are exact
+for a column of up to 4,096 distinct values. A longer column keeps about that many, evenly spread in
+rank, which moves no rank by more than 1/2,048 and keeps models small and prediction fast.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from ..base import Floats
+from .._core import columns as core
+from ..base import Floats, Job
 from .table import State
+
+_ROWS_WORTH_THREADS = 50_000
 
 
 def fit_ranks(linear: Floats, weights: Floats, threads: int = 1) -> tuple[State, Floats]:
-    state: State = {"knots": [], "ranks": []}
-    for column in linear.T:
-        knots, positions = np.unique(column[weights > 0], return_inverse=True)
-        mass = np.bincount(positions, weights[weights > 0])
-        state["knots"].append(knots)
-        state["ranks"].append((np.cumsum(mass) - mass / 2) / mass.sum())
+    """Learn each column's ranks from the rows of positive weight, and rank every row."""
+    kept = slice(None) if weights.all() else np.flatnonzero(weights)
+    weights = weights[kept]
+    is_uniform = weights.min() == weights.max()
+    if is_uniform:
+        weights = np.ones(len(weights))
+
+    def find_knots(column: Floats) -> tuple[Floats, Floats]:
+        values = column[kept]
+        if is_uniform:  # sorting is several times as fast as finding the order
+            return core.rank_knots(np.sort(values), weights)
+        order = np.argsort(values)
+        return core.rank_knots(values.take(order), weights.take(order))
+
+    if threads > 1 and len(weights) >= _ROWS_WORTH_THREADS:
+        with ThreadPoolExecutor(threads) as pool:
+            columns = list(pool.map(find_knots, linear.T))
+    else:
+        columns = list(map(find_knots, linear.T))
+    state = {
+        "knots": np.concatenate([[], *(knots for knots, _ in columns)]),
+        "ranks": np.concatenate([[], *(ranks for _, ranks in columns)]),
+        "starts": np.cumsum([0, *(len(knots) for knots, _ in columns)], dtype=np.int32),
+    }
     return state, apply_ranks(state, linear, threads)
 
 
 def apply_ranks(state: State, linear: Floats, threads: int = 1) -> Floats:
-    ranks = np.empty(linear.shape, order="F")
-    for index, (knots, levels) in enumerate(zip(state["knots"], state["ranks"], strict=True)):
-        ranks[:, index] = np.interp(linear[:, index], knots, levels)
-    return ranks
+    """Ranks in [0, 1], interpolated between the training values and clamped beyond them."""
+    return core.interpolate_ranks(
+        state["knots"], state["ranks"], state["starts"], linear, Job(threads)
+    )

@@ -1,19 +1,19 @@
 """Learn how to read a table, and read it."""
 
-from collections.abc import Mapping
+import math
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_array
 
-from ..base import Floats, check_choice, check_number, read_sample_weight
+from .._core import columns as core
+from ..base import Floats, Job, read_sample_weight
+from .cells import Cells, open_table, quote
+from .decoding import conform, decode_text
+from .faults import infinite_value, missing_code, too_large
+from .learning import learn_state
+from .periods import resolve_periods
+from .summary import summarise_cells
 from .table import State, Table
-
-_UNITS = {"degrees": 360.0, "radians": 2 * np.pi}
-
-
-def _numbers(X: Any) -> Floats:
-    return np.asarray(check_array(X, dtype=np.float64, ensure_all_finite="allow-nan"))
 
 
 def fit_columns(
@@ -25,49 +25,75 @@ def fit_columns(
     centre: bool = False,
     threads: int = 1,
 ) -> tuple[State, Table]:
-    values = _numbers(X)
-    count = values.shape[1]
-    names = list(getattr(X, "columns", [f"x{index}" for index in range(count)]))
-    if isinstance(periods, Mapping):
-        periods = [periods.get(name, periods.get(index)) for index, name in enumerate(names)]
-    elif not isinstance(periods, list | tuple | np.ndarray):
-        periods = [periods] * count
-    angles = [index for index in range(count) if periods[index] is not None]
-    others = [index for index in range(count) if periods[index] is None]
-    turns = [check_number("periods", _UNITS.get(periods[i], periods[i])) for i in angles]
-    weights = read_sample_weight(sample_weight, len(values))
-    linear = np.ma.masked_invalid(values[weights > 0][:, others])
-    weights = weights[weights > 0]
-    mean = np.ma.filled(np.ma.average(linear, 0, weights), 0.0)
-    offset, spread = np.zeros(len(others)), np.ones(len(others))
-    if check_choice("scale", scale, ("standard", "minmax", None)) == "standard":
-        offset = mean
-        spread = np.sqrt(np.ma.filled(np.ma.average((linear - mean) ** 2, 0, weights), 0.0))
-    elif scale == "minmax":
-        offset = linear.min(0).filled(0.0)
-        spread = linear.max(0).filled(0.0) - offset
-    spread = np.where(spread > 0, spread, 1.0)
-    state = {
-        "phase_source": np.array(angles, dtype=np.int32),
-        "phase_name": [str(names[index]) for index in angles],
-        "phase_kind": ["angle"] * len(angles),
-        "phase_period": np.array(turns),
-        "linear_source": np.array(others, dtype=np.int32),
-        "linear_name": [str(names[index]) for index in others],
-        "linear_kind": ["linear"] * len(others),
-        "linear_mean": mean,
-        "linear_offset": offset,
-        "linear_scale": spread,
-        "centre": (mean - offset) / spread * centre,
-    }
-    return state, read_columns(state, values, threads)
+    """Learn the scaling, categories and time zones of X, and read it.
+
+    `centre` subtracts each linear column's weighted mean, whatever `scale` is.
+    """
+    cells = open_table(X)
+    weights = read_sample_weight(sample_weight, cells.rows)
+    return fit_cells(cells, periods, scale, weights, centre, threads)
 
 
 def read_columns(state: State, X: Any, threads: int = 1) -> Table:
-    values = _numbers(X)
-    phases = values[:, state["phase_source"]] % state["phase_period"] / state["phase_period"]
-    phases[phases >= 1] = 0
-    linear = values[:, state["linear_source"]]
-    linear = np.where(np.isnan(linear), state["linear_mean"], linear)
-    linear = (linear - state["linear_offset"]) / state["linear_scale"] - state["centre"]
-    return Table(np.asfortranarray(phases), np.asfortranarray(linear))
+    """Read a table, which may have no rows, as the training table was read."""
+    return read_cells(state, open_table(X), threads)
+
+
+def fit_cells(
+    cells: Cells, periods: Any, scale: Any, weights: Floats, centre: bool, threads: int
+) -> tuple[State, Table]:
+    require_rows(cells)
+    resolved = resolve_periods(periods, cells.names, cells.width)
+    cells = decode_text(cells, resolved.turns)
+    state = learn_state(summarise_cells(cells, resolved, weights, threads), scale, centre=centre)
+    # Missing-value codes were looked for in the summary, which skips rows of weight zero.
+    anywhere = np.full(len(state["phase_source"]), np.inf)
+    lenient = state | {"phase_low": -anywhere, "phase_high": anywhere}
+    return state, read_cells(lenient, cells, threads)
+
+
+def read_cells(state: State, cells: Cells, threads: int) -> Table:
+    if cells.names != state["names"] or cells.width != len(state["turns"]):
+        _check_columns(state, cells)
+    if cells.special or state["kinds"]:
+        cells = conform(cells, state)
+    phases, linear, fault = core.convert(
+        cells.arrays,
+        state["phase_source"],
+        state["phase_turn"],
+        state["phase_low"],
+        state["phase_high"],
+        state["linear_source"],
+        state["linear_category"],
+        state["linear_mean"],
+        state["linear_offset"],
+        state["linear_scale"],
+        state["centre"],
+        Job(threads),
+    )
+    if fault is not None:
+        row, position, value = fault
+        column = f"{quote(cells.names or state['names'], position)} (row {row})"
+        if math.isinf(value):
+            raise infinite_value(column)
+        raise (too_large if math.isnan(state["turns"][position]) else missing_code)(column, value)
+    return Table(phases, linear)
+
+
+def require_rows(cells: Cells) -> None:
+    if cells.rows == 0:
+        raise ValueError(
+            f"X has no rows: found 0 sample(s) (shape=(0, {cells.width})) while a minimum of 1 is "
+            "required."
+        )
+
+
+def _check_columns(state: State, cells: Cells) -> None:
+    names, trained = cells.names, state["names"]
+    if names is not None and trained is not None and names != trained:
+        # A frame whose columns are only numbered from 0 is as nameless as an array.
+        is_numbered = list(range(cells.width)) in (names, trained)
+        if not is_numbered or set(names) == set(trained):
+            raise ValueError(f"X has the columns {names}, but in training they were {trained}.")
+    if cells.width != len(state["turns"]):
+        raise ValueError(f"X has {cells.width} columns, but {len(state['turns'])} in training.")

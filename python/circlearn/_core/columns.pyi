@@ -1,0 +1,33 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
+from circlearn.base import Floats, Ints, Job
+
+MISSING_CODES: list[float]
+LARGEST_SCALED: float
+CALENDAR_YEAR: float
+
+def measure(
+    arrays: list[NDArray[Any]], periods: Floats, weights: Floats, job: Job, /
+) -> Floats: ...
+def merge_moments(first: Floats, second: Floats, /) -> Floats: ...
+def convert(
+    arrays: list[NDArray[Any]],
+    phase_source: Ints,
+    turn: Floats,
+    low: Floats,
+    high: Floats,
+    linear_source: Ints,
+    category: Ints,
+    mean: Floats,
+    offset: Floats,
+    scale: Floats,
+    centre: Floats,
+    job: Job,
+    /,
+) -> tuple[Floats, Floats, tuple[int, int, float] | None]: ...
+def rank_knots(ordered: Floats, weights: Floats, /) -> tuple[Floats, Floats]: ...
+def interpolate_ranks(
+    knots: Floats, knot_ranks: Floats, starts: Ints, linear: Floats, job: Job, /
+) -> Floats: ...

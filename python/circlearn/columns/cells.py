@@ -1,0 +1,92 @@
+"""The user's table, whatever holds it, as arrays that the core can read."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import issparse
+
+from ..base.lazy import refuse_dask
+from .column import PLAIN_TYPES, Column, as_builtin, as_plain_numbers, read_vector
+
+
+class Cells(NamedTuple):
+    names: list[Any] | None  # None for an array
+    rows: int
+    width: int
+    arrays: list[NDArray[Any]]  # one matrix of numbers, or one vector for each column
+    special: dict[int, Column]  # the columns that are not plain numbers
+
+    def column(self, position: int) -> Column:
+        if position in self.special:
+            return self.special[position]
+        is_matrix = self.arrays[0].ndim == 2
+        return Column("number", self.arrays[0][:, position] if is_matrix else self.arrays[position])
+
+    def replace(self, columns: dict[int, Column]) -> "Cells":
+        if not columns:
+            return self
+        return _join(self.names, [columns.get(at) or self.column(at) for at in range(self.width)])
+
+
+def quote(names: list[Any] | None, position: int) -> str:
+    """How messages refer to a column."""
+    return repr(int(position) if names is None else names[position])
+
+
+def open_table(X: Any) -> Cells:
+    if type(X) is np.ndarray and X.ndim == 2 and X.dtype in PLAIN_TYPES and X.shape[1]:
+        return Cells(None, X.shape[0], X.shape[1], [X], {})
+    refuse_dask("X", X)
+    if issparse(X):
+        raise TypeError(
+            "X is sparse, and circlearn needs dense data: 0 is an angle like any other. "
+            "Pass X.toarray()."
+        )
+    if not isinstance(X, np.ndarray | list | tuple):
+        from .frames import read_frame  # narwhals is slow to import
+
+        if frame := read_frame(X):
+            names, content = frame
+            if not set(map(type, names)) <= {str, int}:
+                names = [as_builtin(name) for name in names]
+            if isinstance(content, list) and content:
+                return _join(names, content)
+            return _open_array(
+                names, np.empty((len(X), 0)) if isinstance(content, list) else content
+            )
+    return _open_array(None, _as_array(X))
+
+
+def _as_array(X: Any) -> NDArray[Any]:
+    if isinstance(X, np.ma.MaskedArray) and np.ma.is_masked(X):
+        if X.dtype.kind in "mM":
+            return np.asarray(X.filled(X.dtype.type("NaT")))
+        gap: Any = np.nan if X.dtype.kind in "fiu" else None
+        return np.where(X.mask, gap, X.data)
+    array = np.asarray(X)
+    if isinstance(X, list | tuple) and array.dtype.kind in "US":
+        return np.array(X, dtype=object)  # or the numbers beside the text would become text
+    return array
+
+
+def _open_array(names: list[Any] | None, array: NDArray[Any]) -> Cells:
+    if array.ndim != 2:
+        raise ValueError(
+            f"Expected a 2D table for X, got {array.ndim}D with shape {array.shape}. Reshape your "
+            "data with X.reshape(-1, 1) for one column or X.reshape(1, -1) for one row."
+        )
+    rows, width = array.shape
+    if width == 0:
+        raise ValueError(
+            f"X has 0 feature(s) (shape={array.shape}) while a minimum of 1 is required."
+        )
+    if array.dtype.kind in "fiu":
+        return Cells(names, rows, width, [as_plain_numbers(array)], {})
+    return _join(names, [read_vector(array[:, at], quote(names, at)) for at in range(width)])
+
+
+def _join(names: list[Any] | None, columns: list[Column]) -> Cells:
+    special = {at: column for at, column in enumerate(columns) if column.kind != "number"}
+    arrays = [column.values for column in columns]
+    return Cells(names, len(arrays[0]), len(arrays), arrays, special)

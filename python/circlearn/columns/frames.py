@@ -1,0 +1,69 @@
+"""Data frames: pandas, polars, and whatever else narwhals can read."""
+
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+from numpy.typing import NDArray
+
+from ..base.codes import code_series
+from .clock import count_seconds, name_zone
+from .column import Column, coded_column, read_vector
+
+# Below this, copying a frame of numbers costs less than visiting its columns one by one.
+_FEW_ROWS = 10_000
+
+
+def read_frame(X: Any) -> tuple[list[Any], NDArray[Any] | list[Column]] | None:
+    """The column names, and one matrix or a list of columns. None if X is not a frame."""
+    if nw.dependencies.is_pandas_dataframe(X):
+        return _read_pandas(X)
+    frame = nw.from_native(X, pass_through=True)
+    if isinstance(frame, nw.LazyFrame):
+        raise TypeError("X is a lazy frame. Call .collect() on it first.")
+    if not isinstance(frame, nw.DataFrame):
+        return None
+    schema = frame.schema
+    is_numeric = all(dtype.is_float() or dtype.is_integer() for dtype in schema.values())
+    if is_numeric and len(frame) <= _FEW_ROWS and len(schema):
+        return frame.columns, frame.to_numpy()
+    return frame.columns, [_read_series(frame.get_column(name)) for name in schema]
+
+
+def _read_pandas(frame: Any) -> tuple[list[Any], NDArray[Any] | list[Column]]:
+    """Columns that NumPy holds skip narwhals, which would cost more than predicting a row."""
+    names = frame.columns.tolist()
+    if len(frame) <= _FEW_ROWS and all(
+        isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in set(frame.dtypes.tolist())
+    ):
+        return names, frame.to_numpy()
+    return names, [
+        read_vector(series.to_numpy(), repr(name))
+        if isinstance(series.dtype, np.dtype)
+        else _read_series(nw.from_native(series, series_only=True))
+        for name, series in frame.items()
+    ]
+
+
+def _read_series(series: nw.Series[Any]) -> Column:
+    dtype, native, library = series.dtype, series.to_native(), series.implementation
+    if dtype in (nw.String, nw.Categorical, nw.Enum):
+        kind = "text" if dtype == nw.String else "category"
+        if library.is_polars() or library.is_pandas_like():
+            return coded_column(kind, *code_series(native))
+        column = read_vector(np.array(series.to_list(), dtype=object), repr(series.name))
+        return column._replace(kind=kind) if column.kind == "text" else column
+    if dtype == nw.Boolean:
+        codes = series.cast(nw.Int8).fill_null(-1).to_numpy()
+        return Column("category", codes, [False, True])
+    if isinstance(dtype, nw.Datetime):
+        zone = getattr(getattr(native, "dtype", None), "tz", None) or dtype.time_zone
+        seconds = count_seconds(series.to_numpy())
+        return Column("timestamp", seconds, zone=name_zone(zone) if zone else None)
+    if dtype == nw.Time and library.is_polars():
+        return Column("time", series.cast(nw.Int64).to_numpy() / 1e9)
+    if dtype.is_nested():
+        raise TypeError(f"Column {series.name!r} holds {dtype}. Give each value its own column.")
+    if dtype in (nw.Decimal, nw.Int128):
+        series = series.cast(nw.Float64)
+    return read_vector(series.to_numpy(), repr(series.name))

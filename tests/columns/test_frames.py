@@ -1,0 +1,138 @@
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from circlearn.columns import fit_columns, read_columns
+
+
+def linear(values, **options):
+    return fit_columns(pd.DataFrame({"c": values}), None, "standard", **options)
+
+
+@pytest.mark.parametrize("rows", [5, 10_001])
+def test_pandas_polars_and_numpy_agree(rows):
+    rng = np.random.default_rng(0)
+    data = {
+        "wind": rng.uniform(0, 360, rows),
+        "hour": rng.integers(0, 24, rows),
+        "x": rng.random(rows),
+    }
+    expected = fit_columns(np.column_stack(list(data.values())), [360, 24, None], "standard")[1]
+    for X in (pd.DataFrame(data), pl.DataFrame(data)):
+        table = fit_columns(X, {"wind": 360, "hour": 24}, "standard")[1]
+        assert_array_equal(table.phases, expected.phases)
+        assert_array_equal(table.linear, expected.linear)
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        *(pd.DataFrame({"a": [90, gap]}, dtype=object) for gap in (None, np.nan, pd.NA, pd.NaT)),
+        *(
+            pd.DataFrame({"a": [90, None]}, dtype=kind)
+            for kind in ("Int64", "Float32", "int64[pyarrow]", "category")
+        ),
+        pd.DataFrame({"a": pd.arrays.SparseArray([90, np.nan])}),
+        pl.DataFrame({"a": [90, None]}),
+        pl.DataFrame({"a": [90.0, np.nan]}),
+        pl.DataFrame({"a": [Decimal(90), None]}),
+        [[Decimal(90)], [None]],
+        np.ma.array([[90], [1]], mask=[[False], [True]], dtype=object),
+    ],
+)
+def test_every_spelling_of_missing(X):
+    assert_array_equal(fit_columns(X, 360, None)[1].phases, [[0.25], [np.nan]])
+
+
+SITES = ["b", "a", None, "b"]
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        pd.DataFrame({"site": pd.Categorical(SITES, categories=["unused", "b", "a"])}),
+        pl.DataFrame({"site": SITES}).cast(pl.Categorical),
+        pl.DataFrame({"site": SITES}).cast(pl.Enum(["unused", "b", "a"])),
+        pl.DataFrame({"site": SITES}).cast(pl.Categorical).to_arrow(),
+    ],
+)
+def test_categories_are_one_hot_and_unscaled(X):
+    state, table = fit_columns(X, None, "standard")
+    assert_array_equal(table.linear, [[0, 1], [1, 0], [0, 0], [0, 1]])
+    assert state["linear_name"] == ["site_a", "site_b"]
+    assert state["linear_kind"] == ["one-hot"] * 2
+    for later in (pd.Categorical(["new", "b"]), ["new", "b"], [None, "b"]):
+        assert_array_equal(
+            read_columns(state, pd.DataFrame({"site": later})).linear, [[0, 0], [0, 1]]
+        )
+
+
+def test_booleans_are_one_hot():
+    flags = [True, False, None]
+    for X in (
+        pd.DataFrame({"f": flags}),
+        pd.DataFrame({"f": flags}, dtype="boolean"),
+        pl.DataFrame({"f": flags}),
+    ):
+        state, table = fit_columns(X, None, "standard")
+        assert_array_equal(table.linear, [[0, 1], [1, 0], [0, 0]])
+        assert_array_equal(read_columns(state, [[1.0], [0.0], [np.nan]]).linear, table.linear)
+    assert linear([True, False])[0]["linear_name"] == ["c_False", "c_True"]
+
+
+def test_categories_follow_the_weights():
+    state, table = linear(pd.Categorical(list("abcb")), sample_weight=[1, 1, 0, 2], centre=True)
+    assert state["linear_name"] == ["c_a", "c_b"]
+    assert_allclose(state["centre"], [0.25, 0.75])
+    assert_allclose(table.linear + state["centre"], [[1, 0], [0, 1], [0, 0], [0, 1]])
+
+
+def test_categories_of_any_type_are_stored_as_builtins():
+    bins = pd.cut([1, 5], [0, 2, 9])
+    state, table = linear(bins)
+    assert state["categories"] == {0: ["(0, 2]", "(2, 9]"]}
+    assert_array_equal(read_columns(state, pd.DataFrame({"c": bins})).linear, table.linear)
+    assert [type(label) for label in linear(pd.Categorical([10, 2]))[0]["categories"][0]] == [
+        int
+    ] * 2
+
+
+def test_codes_do_not_pass_for_unseen_categories():
+    state, _ = linear(pd.Categorical(["a", "b"]))
+    with pytest.raises(ValueError, match="'c' holds numbers, but it held categories such as 'a'"):
+        read_columns(state, pd.DataFrame({"c": [0, 1]}))
+
+
+def test_the_limit_on_categories():
+    assert linear(pd.Categorical(range(1000)))[1].linear.shape == (1000, 1000)
+    with pytest.raises(ValueError, match="'c' has 1001 categories, and the limit is 1000"):
+        linear(pd.Categorical(range(1001)))
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+@pytest.mark.parametrize("text", ["Dongsi", "1,5", "1.5", "NNE"])
+def test_text_is_never_encoded_silently(library, text):
+    X = library.DataFrame({"c": [text, None]})
+    with pytest.raises(ValueError, match=f"'c' holds text, such as '{text}'.*'category'"):
+        fit_columns(X, None, None)
+    with pytest.raises(ValueError, match="'c' holds text"):
+        read_columns(linear([1.0, 2.0])[0], X)
+
+
+@pytest.mark.parametrize("names", [["a", "b"], [0, 1]])
+def test_columns_must_be_those_of_training(names):
+    X = pd.DataFrame([[1.0, 2.0]], columns=names)
+    state, _ = fit_columns(X, None, None)
+    with pytest.raises(ValueError, match="in training they were"):
+        read_columns(state, X[names[::-1]])
+    with pytest.raises(ValueError, match="1 columns, but 2 in training"):
+        read_columns(state, [[1.0]])
+
+
+def test_a_lazy_frame_is_refused():
+    with pytest.raises(TypeError, match="collect"):
+        fit_columns(pl.LazyFrame({"a": [1]}), None, None)
