@@ -4,6 +4,7 @@
 #include <Eigen/Core>
 #include <cstdint>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 namespace circlearn {
@@ -33,6 +34,22 @@ using Rows = std::vector<std::int32_t>;
 // Reaches Python as a ValueError.
 inline void require(bool condition, const char* message) {
   if (!condition) throw std::invalid_argument(message);
+}
+
+// The rows of [begin, begin + count) that pass, found without a branch on the test.
+template <class Test>
+Rows rows_where(Index begin, Index count, const Test& passes) {
+  IntVector found(count);
+  Index size = 0;
+  for (Index row = begin; row < begin + count; ++row) {
+    found[size] = static_cast<std::int32_t>(row);
+    size += passes(row) ? 1 : 0;
+  }
+  return {found.data(), found.data() + size};
+}
+
+inline Rows nonzero_rows(const VectorView& values) {
+  return rows_where(0, values.size(), [&](Index row) { return values[row] != 0; });
 }
 
 constexpr Index ceil_div(Index size, Index step) { return (size + step - 1) / step; }

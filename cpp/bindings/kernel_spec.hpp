@@ -1,0 +1,32 @@
+// Reads the dict that circlearn.svm.kernels makes.
+#pragma once
+
+#include <cmath>
+
+#include "bindings/call.hpp"
+#include "kernels/spec.hpp"
+
+namespace circlearn {
+
+inline KernelSpec read_kernel(const py::dict& kernel, Index angles) {
+  const auto wave = kernel["wave"].cast<std::string>();
+  const auto profile = kernel["profile"].cast<std::string>();
+  KernelSpec spec{
+      .wave = wave == "cosine" ? Wave::kCosine : Wave::kTriangle,
+      .profile = profile == "joint"         ? Profile::kJoint
+                 : profile == "exponential" ? Profile::kExponential
+                                            : Profile::kPower,
+      .degree = kernel["degree"].cast<int>(),
+      .offset = kernel["offset"].cast<double>(),
+      .kappa = kernel["kappa"].cast<double>(),
+      .mean = kernel["mean"].cast<double>(),
+      .ranked = kernel["ranked"].cast<bool>(),
+      .angles = angles,
+      .harmonics = kernel["harmonics"].cast<Vector>(),
+  };
+  require(spec.degree >= 1 && spec.degree <= 100 && spec.kappa > 0 && std::isfinite(spec.kappa),
+          "the kernel's parameters are out of range");
+  return spec;
+}
+
+}  // namespace circlearn

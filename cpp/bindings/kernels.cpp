@@ -1,0 +1,62 @@
+#include "bindings/kernel_spec.hpp"
+#include "kernels/collapsed.hpp"
+#include "kernels/expansion.hpp"
+
+namespace circlearn {
+namespace {
+
+template <class Scalar>
+Matrix score_expansion(const py::dict& kernel, const typename Expansion<Scalar>::Values& points,
+                       const VectorView& origin, bool gaps,
+                       const typename Expansion<Scalar>::Values& coefficients,
+                       const IntVectorView& class_sizes, const MatrixView& phases,
+                       const MatrixView& linear, const py::object& job) {
+  const KernelSpec spec = read_kernel(kernel, phases.cols());
+  const Expansion<Scalar> model{points, origin, gaps, coefficients, class_sizes};
+  return with_team(
+      job, [&](Team& team) { return expansion_scores(spec, model, {phases, linear}, team); });
+}
+
+Matrix score_collapsed(const py::dict& kernel, const RowMatrixView& landmarks,
+                       const MatrixView& feature_weights,
+                       const Viewed<VectorOf<std::int64_t>>& offsets,
+                       const Viewed<VectorOf<Position>>& positions, const VectorView& values,
+                       const IntVectorView& guide, const VectorView& curvatures,
+                       const MatrixView& phases, const MatrixView& linear, const py::object& job) {
+  const KernelSpec spec = read_kernel(kernel, phases.cols());
+  const Matrix no_whitening(landmarks.rows(), 0);
+  const FeatureMap map(
+      spec, linear.cols(),
+      landmarks.rows() > 0 ? std::optional(Landmarks{landmarks, no_whitening}) : std::nullopt);
+  const CollapsedView model{feature_weights, offsets, positions, values, guide, curvatures};
+  return with_team(
+      job, [&](Team& team) { return collapsed_scores(map, model, {phases, linear}, team); });
+}
+
+const Topic kernels_topic("kernels", [](py::module_& module) {
+  module.def("embed",
+             [](const py::dict& kernel, const MatrixView& phases, const MatrixView& linear) {
+               const Table table(phases, linear);
+               return embed(read_kernel(kernel, phases.cols()), table.phases, table.linear);
+             });
+  module.def("origin", [](const py::dict& kernel, Index angles, const MatrixView& points) {
+    const KernelSpec spec = read_kernel(kernel, angles);
+    require(angles >= 0 && spec.angle_coordinates() <= points.cols(),
+            "the points lack some angles");
+    return kernel_origin(spec, points);
+  });
+  module.def("matrix", [](const py::dict& kernel, const MatrixView& row_phases,
+                          const MatrixView& row_linear, const MatrixView& column_phases,
+                          const MatrixView& column_linear, const py::object& job) {
+    const KernelSpec spec = read_kernel(kernel, row_phases.cols());
+    return with_team(job, [&](Team& team) {
+      return kernel_matrix(spec, {row_phases, row_linear}, {column_phases, column_linear}, team);
+    });
+  });
+  module.def("score_expansion", &score_expansion<double>);
+  module.def("score_expansion_single", &score_expansion<float>);
+  module.def("score_collapsed", &score_collapsed);
+});
+
+}  // namespace
+}  // namespace circlearn

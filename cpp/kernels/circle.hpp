@@ -1,0 +1,32 @@
+// Cosine and sine of angles given in turns.
+#pragma once
+
+#include <cmath>
+#include <numbers>
+
+#include "support/arrays.hpp"
+
+namespace circlearn {
+
+// Turns need no range reduction beyond rounding, so this vectorises. NaN stays NaN.
+inline void unit_circle(const double* turns, Index count, double* __restrict cosines,
+                        double* __restrict sines) {
+  constexpr double kRounder = 0x1.8p52;
+  for (Index i = 0; i < count; ++i) {
+    const double halves = (2 * turns[i] + kRounder) - kRounder;
+    const double odd = std::abs(halves - 2 * ((0.5 * halves + kRounder) - kRounder));
+    const double x = (2 * turns[i] - halves) * std::numbers::pi;  // within ±π/2
+    const double square = x * x;
+    double cosine = 1.0;
+    double sine = 1.0;
+#pragma GCC unroll 10
+    for (int k = 20; k > 0; k -= 2) {  // Taylor series, exact to rounding on that range
+      cosine = 1.0 - square * (1.0 / (k * (k - 1))) * cosine;
+      sine = 1.0 - square * (1.0 / (k * (k + 1))) * sine;
+    }
+    cosines[i] = (1 - 2 * odd) * cosine;
+    sines[i] = (1 - 2 * odd) * x * sine;
+  }
+}
+
+}  // namespace circlearn

@@ -1,0 +1,85 @@
+#include "kernels/expansion.hpp"
+
+#include "svm/one_vs_one.hpp"
+
+namespace circlearn {
+namespace {
+
+// Adds what the points of class `own`, which begin at `first`, give to each of its pairs.
+template <class Scalar>
+void add_class(const Expansion<Scalar>& model, Index own, Index first, Index count,
+               const Eigen::Ref<const MatrixOf<Scalar>>& tile, Eigen::Ref<Matrix> scores) {
+  const Index classes = model.class_sizes.size();
+  for (Index rival = 0; rival < classes - 1; ++rival) {
+    const Index pair =
+        rival < own ? pair_index(rival, own, classes) : pair_index(own, rival + 1, classes);
+    const auto coefficients = model.coefficients.col(rival).segment(first, count);
+    // A dot product for each row makes its score independent of the rows beside it.
+    for (Index row = 0; row < scores.rows(); ++row) {
+      scores(row, pair) += tile.col(row).dot(coefficients);
+    }
+  }
+}
+
+template <class Scalar>
+void score_rows(const Kernel<Scalar>& kernel, const Expansion<Scalar>& model,
+                const RowMatrixOf<Scalar>& rows, Eigen::Ref<Matrix> scores, Team& team) {
+  constexpr Index kPoints = Kernel<Scalar>::kTileRows;
+  constexpr Index kRows = Kernel<Scalar>::kTileColumns;
+  MatrixOf<Scalar> tile(kPoints, kRows);
+  MatrixOf<Scalar> aligned;
+  for (Index start = 0, own = 0, class_start = 0; start < model.points.rows(); start += kPoints) {
+    const Index stop = std::min(start + kPoints, model.points.rows());
+    const auto stored = model.points.middleRows(start, stop - start);
+    if (rows.rows() >= kRows) aligned = stored;
+    using Targets = Kernel<Scalar>::Targets;
+    const Targets points = rows.rows() >= kRows ? Targets(aligned) : Targets(stored);
+    while (class_start + model.class_sizes[own] <= start) class_start += model.class_sizes[own++];
+    for (Index row = 0; row < rows.rows(); row += kRows) {
+      const Index count = std::min(kRows, rows.rows() - row);
+      kernel.fill(points, rows.middleRows(row, count), tile.topLeftCorner(stop - start, count));
+      for (Index each = own, begin = class_start; begin < stop;
+           begin += model.class_sizes[each++]) {
+        const Index first = std::max(begin, start);
+        const Index size = std::min<Index>(begin + model.class_sizes[each], stop) - first;
+        add_class<Scalar>(model, each, first, size, tile.middleRows(first - start, size),
+                          scores.middleRows(row, count));
+      }
+    }
+    team.poll();
+  }
+}
+
+}  // namespace
+
+template <class Scalar>
+Matrix expansion_scores(const KernelSpec& spec, const Expansion<Scalar>& model, const Table& table,
+                        Team& team) {
+  const Index classes = model.class_sizes.size();
+  const Index width = spec.angle_coordinates() + table.linear.cols();
+  require(classes >= 2 && model.class_sizes.minCoeff() >= 0 &&
+              model.class_sizes.template cast<Index>().sum() == model.points.rows() &&
+              model.coefficients.rows() == model.points.rows() &&
+              model.coefficients.cols() == classes - 1 && model.points.cols() == width &&
+              model.origin.size() == width,
+          "the model's arrays do not fit together");
+  Matrix scores = Matrix::Zero(table.rows(), pair_count(classes));
+  const bool worth_sharing = table.rows() * model.points.size() > 2'000'000;
+  constexpr Index kChunk = 96;
+  team.run_if(worth_sharing, ceil_div(table.rows(), kChunk), [&](Index task) {
+    const Index begin = task * kChunk;
+    const Index count = std::min(kChunk, table.rows() - begin);
+    const Matrix points =
+        embed(spec, table.phases.middleRows(begin, count), table.linear.middleRows(begin, count));
+    const RowMatrixOf<Scalar> rows =
+        (points.rowwise() - model.origin.transpose()).template cast<Scalar>();
+    const Kernel<Scalar> kernel(spec, model.gaps || rows.hasNaN());
+    score_rows(kernel, model, rows, scores.middleRows(begin, count), team);
+  });
+  return scores;
+}
+
+template Matrix expansion_scores(const KernelSpec&, const Expansion<float>&, const Table&, Team&);
+template Matrix expansion_scores(const KernelSpec&, const Expansion<double>&, const Table&, Team&);
+
+}  // namespace circlearn

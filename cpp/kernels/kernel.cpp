@@ -1,0 +1,129 @@
+#include "kernels/kernel.hpp"
+
+#include "kernels/circle.hpp"
+#include "kernels/formulas.hpp"
+
+namespace circlearn {
+namespace {
+
+// `targets` holds at least one block. A ragged end is covered by a block that overlaps the last.
+template <class Scalar, class Formula>
+[[gnu::flatten, gnu::noinline]] void fill_blocks(const Formula formula,
+                                                 const typename Kernel<Scalar>::Targets& targets,
+                                                 const typename Kernel<Scalar>::Sources& sources,
+                                                 typename Kernel<Scalar>::Tile tile) {
+  for (Index next = 0; next < targets.rows(); next += kLanes<Scalar>) {
+    const Index first = std::min(next, targets.rows() - kLanes<Scalar>);
+    for (Index j = 0; j < sources.rows(); ++j) {
+      const Cursor<Scalar> cursor{targets.data() + first, targets.outerStride(),
+                                  sources.data() + j * sources.outerStride()};
+      Eigen::Map<Lanes<Scalar>>(&tile(first, j)) = formula(cursor);
+    }
+  }
+}
+
+}  // namespace
+
+Matrix embed(const KernelSpec& spec, const MatrixView& phases, const MatrixView& linear) {
+  require(phases.cols() == spec.angles, "the table does not have the kernel's angles");
+  Matrix points(phases.rows(), spec.angle_coordinates() + linear.cols());
+  if (spec.wave == Wave::kCosine) {
+    for (Index column = 0; column < spec.angles; ++column) {
+      unit_circle(phases.col(column).data(), phases.rows(), points.col(2 * column).data(),
+                  points.col(2 * column + 1).data());
+    }
+  } else {
+    points.leftCols(spec.angles) = phases;
+  }
+  points.rightCols(linear.cols()) = linear * (spec.ranked ? 0.5 : 1.0);
+  return points;
+}
+
+Vector kernel_origin(const KernelSpec& spec, const MatrixView& points) {
+  const bool dot_product = spec.profile != Profile::kJoint && !spec.ranked;
+  Vector origin = Vector::Zero(points.cols());
+  for (Index column = 0; column < (dot_product ? spec.angle_coordinates() : points.cols());
+       ++column) {
+    const auto values = points.col(column).array();
+    const Index known = std::max<Index>((!values.isNaN()).count(), 1);
+    origin[column] = values.isNaN().select(0.0, values).sum() / static_cast<double>(known);
+  }
+  return origin;
+}
+
+template <class Scalar>
+void Kernel<Scalar>::fill(const Targets& targets, const Sources& sources, Tile tile) const {
+  if (targets.rows() < kLanes<Scalar>) {
+    MatrixOf<Scalar> padded = MatrixOf<Scalar>::Zero(kLanes<Scalar>, targets.cols());
+    MatrixOf<Scalar> values(kLanes<Scalar>, sources.rows());
+    padded.topRows(targets.rows()) = targets;
+    fill(padded, sources, values);
+    tile = values.topRows(targets.rows());
+    return;
+  }
+  const auto apply = [&]<class W>(W /*wave*/) {
+    const Index linear = targets.cols() - spec_->angle_coordinates();
+    if (spec_->profile == Profile::kJoint) {
+      fill_blocks<Scalar>(JointFormula<Scalar, W>(*spec_, linear, gaps_), targets, sources, tile);
+    } else {
+      fill_blocks<Scalar>(SummedFormula<Scalar, W>(*spec_, linear, gaps_), targets, sources, tile);
+    }
+  };
+  spec_->wave == Wave::kCosine ? apply(CosineWave{}) : apply(TriangleWave{});
+}
+
+template <class Scalar>
+VectorOf<Scalar> Kernel<Scalar>::diagonal(const Targets& points) const {
+  // A point's angles are all at distance zero from themselves, so only their gaps matter.
+  const Index angle_width = spec_->angle_coordinates();
+  const bool dot_product = spec_->profile != Profile::kJoint && !spec_->ranked;
+  MatrixOf<Scalar> gaps = points * Scalar(0);
+  VectorOf<Scalar> result(points.rows());
+  fill(gaps, RowMatrixOf<Scalar>::Zero(1, points.cols()), result);
+  for (Index column = angle_width; dot_product && column < points.cols(); ++column) {
+    result += points.col(column).cwiseAbs2();
+  }
+  return result;
+}
+
+template <class Scalar>
+void Kernel<Scalar>::add_products(const Targets& targets, const Sources& sources,
+                                  const VectorOf<Scalar>& weights, Eigen::Ref<Vector> sums,
+                                  Team& team) const {
+  const Index work = targets.size() * sources.rows();
+  team.run_if(work > 1'000'000, ceil_div(targets.rows(), kTileRows), [&](Index task) {
+    const Index first = task * kTileRows;
+    const Index rows = std::min(kTileRows, targets.rows() - first);
+    // A copy is aligned and free of the cache conflicts that a long column stride brings.
+    const MatrixOf<Scalar> block = targets.middleRows(first, rows);
+    MatrixOf<Scalar> tile(rows, kTileColumns);
+    VectorOf<Scalar> part(rows);
+    for (Index begin = 0; begin < sources.rows(); begin += kTileColumns) {
+      const Index count = std::min(kTileColumns, sources.rows() - begin);
+      fill(block, sources.middleRows(begin, count), tile.leftCols(count));
+      part.noalias() = tile.leftCols(count) * weights.segment(begin, count);
+      sums.segment(first, rows) += part.template cast<double>();
+      if (begin % 1024 == 0) team.poll();
+    }
+  });
+}
+
+template class Kernel<float>;
+template class Kernel<double>;
+
+RowMatrix kernel_matrix(const KernelSpec& spec, const Table& rows, const Table& columns,
+                        Team& team) {
+  require(rows.linear.cols() == columns.linear.cols(), "the tables have different columns");
+  RowMatrix result(rows.rows(), columns.rows());
+  const RowMatrix sources = embed(spec, rows.phases, rows.linear);
+  const Matrix targets = embed(spec, columns.phases, columns.linear);
+  const Kernel<double> kernel(spec, sources.hasNaN() || targets.hasNaN());
+  const Index chunk = std::clamp<Index>(2'000'000 / (targets.size() + 1), 8, 4096);
+  team.for_chunks(rows.rows(), chunk, [&](Index begin, Index count) {
+    Eigen::Map<Matrix> tile(result.row(begin).data(), result.cols(), count);
+    kernel.fill(targets, sources.middleRows(begin, count), tile);
+  });
+  return result;
+}
+
+}  // namespace circlearn

@@ -1,0 +1,32 @@
+// A kernel's formula. python/circlearn/svm/kernels.py maps each public name onto one.
+#pragma once
+
+#include "support/arrays.hpp"
+
+namespace circlearn {
+
+// The even wave g(Δ) that compares two angles.
+enum class Wave : std::uint8_t { kCosine, kTriangle };
+
+// How the columns' waves become the kernel.
+enum class Profile : std::uint8_t {
+  kPower,        // Σ ((g + 1)^degree − offset), plus the linear columns' kernel
+  kExponential,  // Σ exp(κ g), plus the linear columns' kernel
+  kJoint,        // exp(κ Σ (g − 1)), over the linear columns too
+};
+
+struct KernelSpec {
+  Wave wave = Wave::kCosine;
+  Profile profile = Profile::kPower;
+  int degree = 1;
+  double offset = 1.0;
+  double kappa = 1.0;
+  double mean = 0.0;    // of one column's term or factor over the circle; unknown angles take it
+  bool ranked = false;  // the linear columns hold ranks, compared by the triangle wave
+  Index angles = 0;
+  Vector harmonics;  // a summed cosine-wave term is mean + Σ harmonics[m − 1] cos(mΔ)
+
+  [[nodiscard]] Index angle_coordinates() const { return angles * (wave == Wave::kCosine ? 2 : 1); }
+};
+
+}  // namespace circlearn
