@@ -19,12 +19,19 @@ struct BinaryProblem {
 
 constexpr Index pair_count(Index classes) { return classes * (classes - 1) / 2; }
 
+constexpr Index pair_index(Index first, Index second, Index classes) {
+  return pair_count(classes) - pair_count(classes - first) + second - first - 1;
+}
+
 class OneVsOne {
  public:
   OneVsOne(const IntVectorView& labels, const VectorView& weights, Index classes);
 
   [[nodiscard]] Index rows() const { return labels_.size(); }
   [[nodiscard]] Index pairs() const { return std::ssize(pairs_); }
+  [[nodiscard]] Index classes() const { return std::ssize(members_); }
+  [[nodiscard]] const Rows& members(Index label) const { return members_[label]; }
+  [[nodiscard]] std::pair<int, int> classes_of(Index pair) const { return pairs_[pair]; }
   [[nodiscard]] BinaryProblem problem(Index pair) const;
 
   // Returns solve(problem, progress) for every pair. Pairs run side by side, and a solver may use
