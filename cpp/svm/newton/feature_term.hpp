@@ -1,0 +1,35 @@
+// The dense features on some rows. They are stored when small, and otherwise made anew in chunks.
+#pragma once
+
+#include "kernels/features.hpp"
+#include "svm/newton/term.hpp"
+
+namespace circlearn::newton {
+
+class FeatureTerm {
+ public:
+  FeatureTerm(const FeatureMap& map, const Table& table, Rows rows, Team& team);
+  FeatureTerm(const FeatureTerm& parent, const Rows& rows, Team& team);
+
+  void add_scores(const VectorView& weights, Vector& scores, Team& team) const;
+  void set_load(const Vector& beta, Eigen::Ref<Vector> load, Team& team) const;
+  void add_gram(Matrix& gram) const;
+
+  [[nodiscard]] Index size() const { return map_->size(); }
+  [[nodiscard]] Index chunk_rows() const;
+  [[nodiscard]] Matrix features(Index begin, Index count) const;
+
+ private:
+  void store_if_small(Team& team);
+  [[nodiscard]] Matrix raw_features(Index begin, Index count) const;
+
+  const FeatureMap* map_;
+  const Table* table_;
+  Index count_;
+  Rows rows_;  // of the table; empty once the features are stored
+  Matrix stored_;
+};
+
+static_assert(Term<FeatureTerm>);
+
+}  // namespace circlearn::newton

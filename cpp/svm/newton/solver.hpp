@@ -1,0 +1,45 @@
+// The SVM for kernels that are explicit linear models, in near-linear time.
+#pragma once
+
+#include <memory>
+
+#include "kernels/collapsed.hpp"
+#include "svm/newton/lagrangian.hpp"
+#include "svm/one_vs_one.hpp"
+
+namespace circlearn::newton {
+
+// Solves one binary problem for one C after another, each time starting from the last solution.
+class PathSolver {
+ public:
+  PathSolver(const FeatureMap& map, const Table& table, const BinaryProblem& problem,
+             const Settings& settings, Team& team)
+      : map_(map), table_(table), problem_(problem), settings_(settings), team_(team) {}
+
+  DualSolution solve(double cost, CollapsedPair& model, Progress& progress);
+
+ private:
+  struct Guess {
+    Space space;
+    Vector weights;
+  };
+
+  Guess guess_from_sample(const Rows& rows, const Vector& signed_costs, Lagrangian& lagrangian);
+  Level approach(const Design& design, const Vector& signed_costs, const Guess& guess,
+                 Lagrangian& lagrangian);
+  Level start(const Vector& signed_costs, Lagrangian& lagrangian);
+
+  const FeatureMap& map_;
+  const Table& table_;
+  const BinaryProblem& problem_;
+  const Settings& settings_;
+  Team& team_;
+  std::unique_ptr<Design> exact_;
+  Guess last_;
+};
+
+// The model Σ β k(·, row), for a solution found some other way.
+CollapsedPair collapse(const FeatureMap& map, const Table& table, const Rows& rows,
+                       const Vector& beta, Team& team);
+
+}  // namespace circlearn::newton
