@@ -1,0 +1,47 @@
+#include "bindings/kernel_spec.hpp"
+#include "svm/exact.hpp"
+
+namespace circlearn {
+namespace {
+
+using namespace pybind11::literals;
+
+py::object to_python(Collapsed& model) {
+  return py::dict("feature_weights"_a = std::move(model.feature_weights),
+                  "offsets"_a = std::move(model.offsets),
+                  "positions"_a = std::move(model.positions), "values"_a = std::move(model.values),
+                  "guide"_a = std::move(model.guide), "curvatures"_a = std::move(model.curvatures));
+}
+
+py::dict to_python(Machine& machine) {
+  return py::dict(
+      "support"_a = std::move(machine.support), "class_sizes"_a = std::move(machine.class_sizes),
+      "coefficients"_a = std::move(machine.coefficients),
+      "intercepts"_a = std::move(machine.intercepts),
+      "objectives"_a = std::move(machine.objectives),
+      "relative_gaps"_a = std::move(machine.relative_gaps),
+      "iterations"_a = std::move(machine.iterations), "stops"_a = std::move(machine.stops),
+      "collapsed"_a = machine.collapsed ? to_python(*machine.collapsed) : py::none());
+}
+
+py::list fit_path(const py::dict& kernel, const RowMatrixView& landmarks,
+                  const MatrixView& whitening, const MatrixView& phases, const MatrixView& linear,
+                  const IntVectorView& labels, const VectorView& weights, Index classes,
+                  const VectorView& costs, bool newton, double tolerance, Index max_steps,
+                  double cache_bytes, const py::object& job) {
+  const KernelSpec spec = read_kernel(kernel, phases.cols());
+  const auto used =
+      landmarks.rows() > 0 ? std::optional(Landmarks{landmarks, whitening}) : std::nullopt;
+  std::vector<Machine> machines = with_team(job, [&](Team& team) {
+    return fit_machines(spec, used, {phases, linear}, {labels, weights, classes}, costs,
+                        {newton, tolerance, max_steps, cache_bytes}, team);
+  });
+  py::list result;
+  for (Machine& machine : machines) result.append(to_python(machine));
+  return result;
+}
+
+const Topic dual_topic("dual", [](py::module_& module) { module.def("fit_path", &fit_path); });
+
+}  // namespace
+}  // namespace circlearn

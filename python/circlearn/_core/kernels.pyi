@@ -1,0 +1,56 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from circlearn.base import Floats, Ints, Job
+
+def embed(kernel: dict[str, Any], phases: Floats, linear: Floats, /) -> Floats: ...
+def origin(kernel: dict[str, Any], angles: int, points: Floats, /) -> Floats: ...
+def matrix(
+    kernel: dict[str, Any],
+    row_phases: Floats,
+    row_linear: Floats,
+    column_phases: Floats,
+    column_linear: Floats,
+    job: Job,
+    /,
+) -> Floats: ...
+def score_expansion(
+    kernel: dict[str, Any],
+    points: Floats,
+    origin: Floats,
+    gaps: bool,
+    coefficients: Floats,
+    class_sizes: Ints,
+    phases: Floats,
+    linear: Floats,
+    job: Job,
+    /,
+) -> Floats: ...
+def score_expansion_single(
+    kernel: dict[str, Any],
+    points: NDArray[np.float32],
+    origin: Floats,
+    gaps: bool,
+    coefficients: NDArray[np.float32],
+    class_sizes: Ints,
+    phases: Floats,
+    linear: Floats,
+    job: Job,
+    /,
+) -> Floats: ...
+def score_collapsed(
+    kernel: dict[str, Any],
+    landmarks: Floats,
+    feature_weights: Floats,
+    offsets: NDArray[np.int64],
+    positions: NDArray[np.uint32],
+    values: Floats,
+    guide: Ints,
+    curvatures: Floats,
+    phases: Floats,
+    linear: Floats,
+    job: Job,
+    /,
+) -> Floats: ...

@@ -1,0 +1,57 @@
+"""The kernels as matrices, for other kernel methods."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from ..base import Floats, Job, count_threads, public
+from ..columns import fit_columns, read_columns
+from .kernels import as_kernel_reads, fit_kernel
+
+
+@public
+def kernel_matrix(
+    X: Any,
+    Y: Any = None,
+    *,
+    periods: Any = None,
+    kernel: str = "spline",
+    kappa: float | str = "scale",
+    degree: int = 1,
+    linear_kernel: str = "dot",
+    scale: str | None = "standard",
+    n_jobs: int | None = None,
+) -> Floats:
+    """The matrix of k(x, y) over the rows of `X` and `Y`, with `DirectionalSVC`'s kernels.
+
+    Scaling, ranks and `kappa="scale"` are learned from `Y`, which is `X` when omitted. So
+    `kernel_matrix(train)` and `kernel_matrix(test, train)` are what `SVC(kernel="precomputed")`
+    needs to fit and to predict. The parameters are those of `DirectionalSVC`.
+
+    Examples
+    --------
+    >>> from circlearn import kernel_matrix
+    >>> kernel_matrix([[0], [6], [12]], periods=24, kernel="triangle")
+    array([[ 1.,  0., -1.],
+           [ 0.,  1.,  0.],
+           [-1.,  0.,  1.]])
+    """
+    threads = count_threads(n_jobs)
+    state, columns = fit_columns(X if Y is None else Y, periods, scale, threads=threads)
+    fitted, columns = fit_kernel(
+        kernel,
+        columns,
+        np.ones(len(columns.phases)),
+        kappa=kappa,
+        degree=degree,
+        linear_kernel=linear_kernel,
+        threads=threads,
+    )
+    rows = (
+        columns if Y is None else as_kernel_reads(fitted, read_columns(state, X, threads), threads)
+    )
+    matrix = _core.kernels.matrix(fitted, *rows, *columns, Job(threads))
+    if not np.isfinite([matrix.min(), matrix.max()]).all():
+        raise ValueError("The kernel overflows on the linear columns. Use scale='standard'.")
+    return matrix

@@ -1,0 +1,41 @@
+"""Nyström features: a kernel approximated through its values at a few rows."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import linalg
+from sklearn.utils import check_random_state
+
+from .. import _core
+from ..base import Floats, Job
+from ..columns import Table
+from .kernels import Kernel
+
+MAX_LANDMARKS = 5000
+
+
+class Landmarks(NamedTuple):
+    points: Floats  # embedded, one row each
+    whitening: Floats  # from kernel values against `points` to features
+
+
+NO_LANDMARKS = Landmarks(np.empty((0, 0)), np.empty((0, 0), order="F"))
+
+
+def choose_landmarks(
+    kernel: Kernel, table: Table, weights: Floats, count: int, random_state: Any, job: Job
+) -> Landmarks:
+    """Draw rows without replacement, in proportion to their weights."""
+    rows = np.flatnonzero(weights)
+    if count < len(rows):
+        waits = check_random_state(random_state).standard_exponential(len(rows)) / weights[rows]
+        rows = rows[np.sort(np.argpartition(waits, count)[:count])]
+    chosen = Table(np.asfortranarray(table.phases[rows]), np.asfortranarray(table.linear[rows]))
+    gram = _core.kernels.matrix(kernel, *chosen, *chosen, job)
+    if not np.isfinite(gram).all():
+        raise ValueError("The kernel overflows on the linear columns. Use scale='standard'.")
+    # Pivoting stops where the remaining landmarks repeat the others to within rounding.
+    factor, order, rank, _ = linalg.lapack.dpstrf(gram, tol=1e-10 * gram.diagonal().max())
+    whitening = linalg.lapack.dtrtri(np.triu(factor[:rank, :rank]))[0] if rank else np.zeros((1, 1))
+    points = _core.kernels.embed(kernel, *chosen)[order[: max(rank, 1)] - 1]
+    return Landmarks(np.ascontiguousarray(points), np.asfortranarray(whitening))
