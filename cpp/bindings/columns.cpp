@@ -1,5 +1,6 @@
 #include "bindings/call.hpp"
 #include "columns/convert.hpp"
+#include "columns/embed.hpp"
 #include "columns/moments.hpp"
 #include "columns/ranks.hpp"
 
@@ -61,6 +62,15 @@ Output rank_array(const VectorView& knots, const VectorView& knot_ranks,
   return ranks;
 }
 
+Output embed_table(const MatrixView& phases, const MatrixView& linear, Index harmonics,
+                   const py::object& job) {
+  const Table table(phases, linear);
+  Output features({table.rows(), embedded_width(table, harmonics)});
+  double* const data = features.mutable_data();
+  with_team(job, [&](Team& team) { embed(table, harmonics, data, team); });
+  return features;
+}
+
 const Topic columns_topic("columns", [](py::module_& module) {
   module.attr("MISSING_CODES") = kMissingCodes;
   module.attr("LARGEST_SCALED") = kLargestScaled;
@@ -70,6 +80,7 @@ const Topic columns_topic("columns", [](py::module_& module) {
   module.def("convert", convert_arrays);
   module.def("rank_knots", rank_knots, py::call_guard<py::gil_scoped_release>());
   module.def("interpolate_ranks", rank_array);
+  module.def("embed", embed_table);
 });
 
 }  // namespace

@@ -19,6 +19,12 @@ class Targets(NamedTuple):
     class_weight: Floats  # one for each class
     weights: Floats  # sample weight times class weight
 
+    def kept_sample_weight(self) -> Floats:
+        """The sample weights, with 0 for the rows of a class that was left out."""
+        if self.weights is self.sample_weight:
+            return self.sample_weight
+        return self.sample_weight * (self.weights > 0)
+
 
 def read_sample_weight(sample_weight: Any, rows: int, *, allow_all_zero: bool = False) -> Floats:
     if sample_weight is None:

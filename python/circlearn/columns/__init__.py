@@ -5,7 +5,7 @@ A table in memory goes through `fit_columns`. One in partitions takes the same s
 """
 
 from .classifier import TabularClassifier, TabularEstimator
-from .learning import learn_state
+from .learning import learn_state, rename_outputs
 from .ranks import apply_ranks, fit_ranks
 from .reading import fit_columns, read_columns
 from .summary import Summary, merge, summarise
@@ -23,5 +23,6 @@ __all__ = [
     "learn_state",
     "merge",
     "read_columns",
+    "rename_outputs",
     "summarise",
 ]

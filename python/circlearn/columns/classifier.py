@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -33,6 +34,11 @@ class TabularEstimator(Estimator):
         scale, threads = getattr(self, "scale", None), self._reading_threads(cells)
         self.columns_, table = fit_cells(cells, self.periods, scale, weights, centre, threads)
         return table
+
+    def _read_unlabelled(self, X: Any) -> Table:
+        """Learn the columns, giving every row the same weight."""
+        cells = open_table(X)
+        return self._learn_columns(X, cells, np.ones(cells.rows))
 
     def _read(self, X: Any) -> Table:
         """Read a table as the training table was read."""
@@ -74,8 +80,5 @@ class TabularClassifier(ClassifierMixin, TabularEstimator):
                 "X and y have inconsistent numbers of samples: "
                 f"{cells.rows} and {len(targets.labels)}."
             )
-        weights = targets.sample_weight
-        if targets.weights is not weights:
-            weights = weights * (targets.weights > 0)  # a class of weight zero is left out
         self.classes_, self.class_weight_ = targets.classes, targets.class_weight
-        return self._learn_columns(X, cells, weights, centre), targets
+        return self._learn_columns(X, cells, targets.kept_sample_weight(), centre), targets

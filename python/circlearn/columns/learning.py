@@ -74,8 +74,20 @@ def _choose_cycles(summary: Summary) -> dict[int, tuple[str, ...]]:
     return chosen
 
 
-def _output_names(summary: Summary, sources: Any) -> list[str]:
-    names = summary.names
+def rename_outputs(state: State, names: list[str]) -> State:
+    """The state with its output names built on other names for the user's columns."""
+    renamed = dict(state)
+    for group in ("phase", "linear"):
+        sources = state[f"{group}_source"]
+        stems = _output_names(state["names"], sources)
+        renamed[f"{group}_name"] = [
+            names[source] + name.removeprefix(stem)
+            for source, stem, name in zip(sources, stems, state[f"{group}_name"], strict=True)
+        ]
+    return renamed
+
+
+def _output_names(names: list[Any] | None, sources: Any) -> list[str]:
     if names is None or not isinstance(names[0], str):
         return [f"x{position}" for position in sources.tolist()]
     return [str(names[position]) for position in sources.tolist()]
@@ -86,7 +98,7 @@ def _phase_rules(summary: Summary, cycles: dict[int, tuple[str, ...]]) -> State:
     outputs = (~np.isnan(turns)).astype(np.intp)
     outputs[list(cycles)] = [len(chosen) for chosen in cycles.values()]
     source = np.repeat(np.arange(len(turns), dtype=np.int32), outputs)
-    names, kinds = _output_names(summary, source), ["angle"] * len(source)
+    names, kinds = _output_names(summary.names, source), ["angle"] * len(source)
     period, turn = turns[source], turns[source]
     low, high = (bound[source] for bound in _plausible_range(summary))
     for position, kind in summary.kinds.items():
@@ -149,7 +161,7 @@ def _linear_rules(
     outputs[list(cycles)] = 0
     outputs[list(categories)] = [len(labels) for labels in categories.values()]
     source = np.repeat(np.arange(len(outputs), dtype=np.int32), outputs)
-    names, kinds = _output_names(summary, source), ["linear"] * len(source)
+    names, kinds = _output_names(summary.names, source), ["linear"] * len(source)
     category = np.full(len(source), -1, dtype=np.int32)
     mean, offset, spread = _scaling(summary.moments[source], scale)
     for position, labels in categories.items():

@@ -1,0 +1,94 @@
+"""Angles as cosines and sines, for models that know nothing of circles."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ..base import Floats, all_or_nothing, check_integer, count_threads, public
+from ..columns import Table, TabularEstimator, rename_outputs
+from .features import embed, name_features
+
+MAX_HARMONICS = 1000
+
+
+@public
+class CircularEncoder(TransformerMixin, TabularEstimator):
+    """Replace each periodic column x by cos(mx) and sin(mx), for m = 1, ..., `n_harmonics`.
+
+    A missing angle gives zeros. The other columns follow the periodic ones: numbers with their
+    gaps set to the training mean, and categories and booleans one-hot.
+
+    Parameters
+    ----------
+    periods : dict, list, number, str or None, default=None
+        The periodic columns and their periods, such as ``{"wind_dir": 360, "time": "day"}``.
+    n_harmonics : int, default=1
+        Up to 1000. A linear model can then place this many peaks round each circle.
+    scale : {"standard", "minmax", None}, default=None
+        The scaling of the linear columns.
+    n_jobs : int or None, default=None
+        The number of threads; None uses every core that the process may use.
+
+    Examples
+    --------
+    >>> from circlearn import CircularEncoder
+    >>> encoder = CircularEncoder({0: 24})
+    >>> encoder.fit_transform([[3, 1.5], [9, 2.5]]).round(2).tolist()
+    [[0.71, 0.71, 1.5], [-0.71, 0.71, 2.5]]
+    >>> encoder.get_feature_names_out(["hour", "load"]).tolist()
+    ['hour_cos', 'hour_sin', 'load']
+    """
+
+    def __init__(
+        self,
+        periods: Any = None,
+        *,
+        n_harmonics: int = 1,
+        scale: str | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.periods = periods
+        self.n_harmonics = n_harmonics
+        self.scale = scale
+        self.n_jobs = n_jobs
+
+    @all_or_nothing
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the means, categories and time zones of X."""
+        self._fit(X)
+        return self
+
+    @all_or_nothing
+    def fit_transform(self, X: Any, y: Any = None) -> Floats:
+        """Fit and transform, reading X once."""
+        return self._encode(self._fit(X))
+
+    def transform(self, X: Any) -> Floats:
+        """The columns named by `get_feature_names_out`, as float64."""
+        return self._encode(self._read(X))
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
+        """Names such as wind_cos, wind_sin, wind_cos2, time_day_cos, speed and site_north."""
+        check_is_fitted(self)
+        state = self.columns_
+        if input_features is not None:
+            given = list(map(str, input_features))
+            if len(given) != self.n_features_in_:
+                raise ValueError(
+                    "input_features should have length equal to number of features "
+                    f"({self.n_features_in_}), got {len(given)}."
+                )
+            if given != (seen := list(getattr(self, "feature_names_in_", given))):
+                raise ValueError(f"input_features is not equal to feature_names_in_, {seen}.")
+            state = rename_outputs(state, given)
+        return np.array(name_features(state, self.n_harmonics_), dtype=object)
+
+    def _fit(self, X: Any) -> Table:
+        self.n_harmonics_ = check_integer("n_harmonics", self.n_harmonics, high=MAX_HARMONICS)
+        return self._read_unlabelled(X)
+
+    def _encode(self, table: Table) -> Floats:
+        return embed(table, self.n_harmonics_, count_threads(self.n_jobs))

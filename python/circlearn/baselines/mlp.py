@@ -1,0 +1,136 @@
+"""A multilayer perceptron on the cosines and sines of the angles."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from ..base import Floats, all_or_nothing, check_integer, check_number, public, start_job
+from .features import embed
+from .softmax import SoftmaxClassifier
+
+MAX_LAYERS = 100
+MAX_UNITS = 10_000
+
+
+@public
+class DirectionalMLPClassifier(SoftmaxClassifier):
+    """A neural network on (cos x, sin x) for each angle x, and the other columns.
+
+    Each hidden layer is dense, with batch normalisation, ReLU and dropout. Adam minimises the
+    weighted mean cross-entropy plus ½ alpha ‖weights‖². Fitting needs PyTorch, which the extra
+    `circlearn[deep]` installs; a fitted model predicts with NumPy alone.
+
+    Parameters
+    ----------
+    periods : dict, list, number, str or None, default=None
+        The periodic columns and their periods, such as ``{"wind_dir": 360, "time": "day"}``.
+    hidden_layer_sizes : sequence of int, default=(256, 256, 256)
+    dropout : float, default=0.1
+        The share of hidden units dropped at each step, from 0 to 0.99.
+    alpha : float, default=1e-4
+    learning_rate : float, default=1e-3
+    batch_size : int, default=200
+        The rows are dealt into equal batches of at least this size.
+    max_iter : int, default=200
+        The most epochs. Using them all is normal, and raises no warning.
+    tol : float, default=1e-4
+    n_iter_no_change : int, default=10
+        Training stops after this many epochs in a row fail to lower the best loss by `tol`.
+    scale : {"standard", "minmax", None}, default="standard"
+        The scaling of the linear columns.
+    class_weight : dict, "balanced" or None, default=None
+    random_state : int, RandomState or None, default=None
+    verbose : bool, default=False
+        Show a progress bar.
+
+    Attributes
+    ----------
+    coefs_, intercepts_ : lists of arrays
+        One for each layer, with batch normalisation folded in. The linear inputs are centred.
+    loss_curve_ : list of float
+        Each epoch's mean cross-entropy.
+    n_iter_ : int
+
+    Examples
+    --------
+    >>> from circlearn import DirectionalMLPClassifier
+    >>> X, y = [[0], [180], [90], [270]], ["NS", "NS", "EW", "EW"]
+    >>> model = DirectionalMLPClassifier(360, random_state=0).fit(X, y)  # doctest: +SKIP
+    >>> model.predict([[355], [95]]).tolist()  # doctest: +SKIP
+    ['NS', 'EW']
+    """
+
+    def __init__(
+        self,
+        periods: Any = None,
+        *,
+        hidden_layer_sizes: Any = (256, 256, 256),
+        dropout: float = 0.1,
+        alpha: float = 1e-4,
+        learning_rate: float = 1e-3,
+        batch_size: int = 200,
+        max_iter: int = 200,
+        tol: float = 1e-4,
+        n_iter_no_change: int = 10,
+        scale: str | None = "standard",
+        class_weight: Any = None,
+        random_state: Any = None,
+        verbose: bool = False,
+    ) -> None:
+        self.periods = periods
+        self.hidden_layer_sizes = hidden_layer_sizes
+        self.dropout = dropout
+        self.alpha = alpha
+        self.learning_rate = learning_rate
+        self.batch_size = batch_size
+        self.max_iter = max_iter
+        self.tol = tol
+        self.n_iter_no_change = n_iter_no_change
+        self.scale = scale
+        self.class_weight = class_weight
+        self.random_state = random_state
+        self.verbose = verbose
+
+    @all_or_nothing
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train the network. A sample weight multiplies its row's loss."""
+        try:
+            from .network import Settings, train
+        except ModuleNotFoundError as error:
+            raise ImportError(
+                "Fitting DirectionalMLPClassifier needs PyTorch: pip install 'circlearn[deep]'."
+            ) from error
+
+        settings = Settings(
+            self._layer_sizes(),
+            check_number("dropout", self.dropout, allow_zero=True, high=0.99),
+            check_number("alpha", self.alpha, allow_zero=True),
+            check_number("learning_rate", self.learning_rate),
+            check_integer("batch_size", self.batch_size, low=2),
+            check_integer("max_iter", self.max_iter),
+            check_number("tol", self.tol, allow_zero=True),
+            check_integer("n_iter_no_change", self.n_iter_no_change),
+        )
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+        table, targets = self._read_training(X, y, sample_weight, centre=True)
+        with start_job(1, self.verbose, type(self).__name__) as job:
+            fitted = train(embed(table), targets, settings, rng, job)
+        self.coefs_, self.intercepts_, self.loss_curve_ = fitted
+        self.n_iter_ = len(self.loss_curve_)
+        return self
+
+    def _layer_sizes(self) -> list[int]:
+        sizes = np.atleast_1d(self.hidden_layer_sizes).tolist()
+        check_integer("The number of hidden_layer_sizes", len(sizes), high=MAX_LAYERS)
+        return [check_integer("Each of hidden_layer_sizes", size, high=MAX_UNITS) for size in sizes]
+
+    def _working_width(self) -> int:
+        return max(map(len, self.intercepts_))
+
+    def _score(self, features: Floats) -> Floats:
+        for coef, intercept in zip(self.coefs_[:-1], self.intercepts_[:-1], strict=True):
+            features = features @ coef
+            features += intercept
+            np.maximum(features, 0, out=features)
+        return np.asarray(self.coefs_[-1].T @ features.T + self.intercepts_[-1][:, None])

@@ -1,0 +1,73 @@
+import pickle
+import sys
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from circlearn import DirectionalMLPClassifier
+
+SMALL = {"hidden_layer_sizes": (32, 32), "learning_rate": 0.02, "max_iter": 40, "random_state": 0}
+
+
+@pytest.fixture
+def torch():
+    return pytest.importorskip("torch")
+
+
+def sample(classes, seed=0):
+    """The class is the sector of the angles' difference, which no sum over columns can tell."""
+    X = np.random.default_rng(seed).uniform(0, 360, (800, 2))
+    return X, ((X[:, 0] - X[:, 1]) % 360 * classes // 360).astype(int)
+
+
+def hide_torch(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.delitem(sys.modules, "circlearn.baselines.network", raising=False)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_it_learns_an_interaction(torch, classes):
+    model = DirectionalMLPClassifier(360, **SMALL).fit(*sample(classes))
+    assert model.score(*sample(classes, seed=1)) > 0.94
+    assert model.loss_curve_[-1] < model.loss_curve_[0] / 2
+
+
+def test_a_seed_fixes_the_model_and_torch_is_left_as_it_was(torch):
+    X, y = sample(2)
+    before = torch.get_rng_state(), torch.get_num_threads()
+    first, second = (
+        DirectionalMLPClassifier(360, **SMALL | {"max_iter": 2}).fit(X, y) for _ in "12"
+    )
+    assert_array_equal(first.decision_function(X), second.decision_function(X))
+    assert torch.equal(torch.get_rng_state(), before[0])
+    assert torch.get_num_threads() == before[1]
+
+
+def test_weights_shift_the_probabilities(torch):
+    model = DirectionalMLPClassifier(**SMALL | {"max_iter": 150, "tol": 0, "dropout": 0})
+    model.fit(np.zeros((4, 1)), [0, 1, 0, 1], [1, 3, 0, 0])
+    assert model.predict_proba([[0]])[0, 1] == pytest.approx(0.75, abs=0.03)
+
+
+def test_a_plateau_ends_training(torch):
+    assert DirectionalMLPClassifier(**SMALL, tol=9, n_iter_no_change=3).fit(*sample(2)).n_iter_ == 4
+
+
+def test_values_beyond_single_precision_are_refused(torch):
+    with pytest.raises(ValueError, match="too large"):
+        DirectionalMLPClassifier(scale=None).fit([[0], [1e30]], [0, 1])
+
+
+def test_a_fitted_model_needs_no_torch(torch, monkeypatch):
+    X, y = sample(2)
+    model = DirectionalMLPClassifier(360, **SMALL | {"max_iter": 1}).fit(X, y)
+    saved, expected = pickle.dumps(model), model.predict_proba(X)
+    hide_torch(monkeypatch)
+    assert_array_equal(pickle.loads(saved).predict_proba(X), expected)
+
+
+def test_without_torch_fit_says_what_to_install(monkeypatch):
+    hide_torch(monkeypatch)
+    with pytest.raises(ImportError, match=r"circlearn\[deep\]"):
+        DirectionalMLPClassifier().fit(*sample(2))
