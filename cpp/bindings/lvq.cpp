@@ -1,0 +1,220 @@
+#include <optional>
+#include <string>
+
+#include "bindings/call.hpp"
+#include "lvq/kmeans.hpp"
+#include "lvq/magnitudes.hpp"
+#include "lvq/predictor.hpp"
+#include "lvq/scores.hpp"
+#include "lvq/solvers.hpp"
+
+namespace circlearn::lvq {
+namespace {
+
+template <class Value>
+Value field(const py::handle& record, const char* name) {
+  return record.attr(name).cast<Value>();
+}
+
+template <class Value>
+Value choose(const std::string& name,
+             std::initializer_list<std::pair<const char*, Value>> choices) {
+  for (const auto& [key, value] : choices) {
+    if (name == key) return value;
+  }
+  throw std::invalid_argument("unknown option " + name);
+}
+
+// Keeps the arrays of a Python record alive while the core views them.
+class Arrays {
+ public:
+  RowMatrixView matrix(const py::handle& source) {
+    const auto array = keep<double>(source, 2);
+    return RowMatrix::Map(array.data(), array.shape(0), array.shape(1));
+  }
+  VectorView vector(const py::handle& source) {
+    const auto array = keep<double>(source, 1);
+    return Vector::Map(array.data(), array.size());
+  }
+  IntVectorView integers(const py::handle& source) {
+    const auto array = keep<std::int32_t>(source, 1);
+    return IntVector::Map(array.data(), array.size());
+  }
+  Samples samples(const py::handle& record) {
+    return {matrix(record.attr("rows")), integers(record.attr("labels")),
+            vector(record.attr("weights"))};
+  }
+  Predictor predictor(const py::dict& model) {
+    return {vector(model["center"]), vector(model["factor"]),  matrix(model["projection"]),
+            matrix(model["slopes"]), vector(model["offsets"]), integers(model["counts"])};
+  }
+
+ private:
+  template <class Scalar>
+  py::array_t<Scalar, py::array::c_style> keep(const py::handle& source, int dimensions) {
+    auto array = py::array_t<Scalar, py::array::c_style>::ensure(source);
+    require(array && array.ndim() == dimensions,
+            "an array of the model has the wrong type or shape");
+    kept_.push_back(array);
+    return array;
+  }
+
+  std::vector<py::object> kept_;
+};
+
+Layout read_layout(const py::handle& problem) {
+  Layout layout{
+      choose<Metric>(field<std::string>(problem, "metric"), {{"euclidean", Metric::euclidean},
+                                                             {"diagonal", Metric::diagonal},
+                                                             {"full", Metric::full},
+                                                             {"local", Metric::local}}),
+      field<int>(problem, "pairs"), field<int>(problem, "width"), field<int>(problem, "image"),
+      class_bounds(Arrays().integers(problem.attr("counts")))};
+  require(layout.width > 0 && layout.image > 0 && layout.pairs >= 0 &&
+              2 * layout.pairs <= layout.width &&
+              (layout.dense() ? layout.pairs == 0 || layout.image % 2 == 0
+                              : layout.image == layout.width),
+          "the sizes of the problem do not fit together");
+  const double doubles =
+      static_cast<double>(layout.prototypes()) * static_cast<double>(layout.width);
+  require(doubles * static_cast<double>(layout.image) < 1e18, "the problem is too large");
+  return layout;
+}
+
+Objective read_objective(const py::handle& problem) {
+  using Kind = Activation::Kind;
+  const Kind kind =
+      choose<Kind>(field<std::string>(problem, "activation"), {{"identity", Kind::identity},
+                                                               {"sigmoid", Kind::sigmoid},
+                                                               {"softplus", Kind::softplus},
+                                                               {"swish", Kind::swish}});
+  return {{kind, field<double>(problem, "beta")},
+          field<double>(problem, "prototype_penalty"),
+          field<double>(problem, "omega_penalty")};
+}
+
+// A problem as Python states it.
+struct Problem {
+  Problem(const py::handle& problem, const py::handle& training)
+      : layout(read_layout(problem)),
+        objective(read_objective(problem)),
+        start(arrays.vector(problem.attr("start"))),
+        samples(arrays.samples(training)) {}
+
+  Arrays arrays;
+  Layout layout;
+  Objective objective;
+  Vector start;
+  Samples samples;
+};
+
+RowMatrix to_array(const std::vector<Score>& scores) {
+  RowMatrix curves(2, scores.size());
+  for (Index epoch = 0; epoch < curves.cols(); ++epoch) {
+    curves(0, epoch) = scores[epoch].cost;
+    curves(1, epoch) = scores[epoch].error;
+  }
+  return curves;
+}
+
+auto train(const py::object& statement, const py::object& training, const py::object& validation,
+           const py::object& schedule, const py::object& job) {
+  Problem problem(statement, training);
+  const Solver solve =
+      choose<Solver>(field<std::string>(schedule, "solver"), {{"lbfgs", minimize_lbfgs},
+                                                              {"waypoint", minimize_waypoint},
+                                                              {"sgd", minimize_sgd},
+                                                              {"lvq1", train_lvq1}});
+  const Settings settings{field<Index>(schedule, "max_iter"), field<double>(schedule, "tol"),
+                          field<double>(schedule, "prototype_step"),
+                          field<double>(schedule, "omega_step"),
+                          field<std::uint64_t>(schedule, "seed")};
+  const Samples held_out =
+      validation.is_none() ? problem.samples : problem.arrays.samples(validation);
+  const bool validates = !validation.is_none();
+  return with_team(job, [&](Team& team) {
+    Cost cost(problem.layout, problem.samples, problem.objective, problem.start, team);
+    std::optional<Cost> held_out_cost;
+    if (validates) {
+      held_out_cost.emplace(problem.layout, held_out, Objective{problem.objective.activation},
+                            problem.start, team);
+    }
+    History history(settings, held_out_cost ? &*held_out_cost : nullptr, team);
+    Vector parameters = problem.start;
+    const Stop stop = solve(cost, settings, parameters, history, team);
+    problem.layout.normalize(parameters);
+    return std::tuple(std::move(parameters), to_array(history.training),
+                      to_array(history.validation), stop == Stop::converged);
+  });
+}
+
+auto cost_and_gradient(const py::object& statement, const py::object& training,
+                       const py::object& point, const py::object& job) {
+  Problem problem(statement, training);
+  const Vector parameters = problem.arrays.vector(point);
+  require(parameters.size() == problem.start.size(), "the parameters have the wrong size");
+  return with_team(job, [&](Team& team) {
+    Vector gradient;
+    Cost cost(problem.layout, problem.samples, problem.objective, problem.start, team);
+    const double value = cost.evaluate(parameters, &gradient).cost;
+    return std::pair(value, std::move(gradient));
+  });
+}
+
+template <auto Predict>
+auto predict(const py::dict& model, const py::object& source, const py::object& job) {
+  Arrays arrays;
+  const Predictor predictor = arrays.predictor(model);
+  const RowMatrixView rows = arrays.matrix(source);
+  return with_team(job, [&](Team& team) { return Predict(predictor, rows, team); });
+}
+
+RowMatrix cluster(const py::object& training, const py::object& sizes, const py::object& job) {
+  Arrays arrays;
+  const Samples samples = arrays.samples(training);
+  const IntVectorView counts = arrays.integers(sizes);
+  return with_team(job, [&](Team& team) { return cluster_classes(samples, counts, team); });
+}
+
+template <class Rule>
+RowMatrix score(const py::object& source, const py::object& job, const Rule& rule) {
+  Arrays arrays;
+  const RowMatrixView distances = arrays.matrix(source);
+  return with_team(job, [&](Team& team) { return rule(distances, team); });
+}
+
+RowMatrix magnitudes(const py::object& source, const py::object& bank) {
+  Arrays arrays;
+  const RowMatrixView spectra = arrays.matrix(source);
+  FilterBank filters{arrays.integers(bank.attr("starts")), arrays.integers(bank.attr("ends")), {}};
+  for (const py::handle band : bank.attr("bands")) {
+    filters.bands.push_back({field<int>(band, "first"), arrays.matrix(band.attr("synthesis")),
+                             arrays.matrix(band.attr("pooling"))});
+  }
+  const py::gil_scoped_release released;
+  return root_magnitudes(spectra, filters);
+}
+
+const Topic lvq_topic("lvq", [](py::module_& module) {
+  module.def("train", train);
+  module.def("cost_and_gradient", cost_and_gradient);
+  module.def("cluster_classes", cluster);
+  module.def("nearest_classes", predict<nearest_classes>);
+  module.def("class_distances", predict<class_distances>);
+  module.def("margins", [](const py::object& distances, const py::object& job) {
+    return score(distances, job, margins);
+  });
+  module.def("probabilities",
+             [](const py::object& distances, double sharpness, const py::object& job) {
+               return score(distances, job, [&](const RowMatrixView& view, Team& team) {
+                 return probabilities(view, sharpness, team);
+               });
+             });
+  module.def("fit_sharpness", [](const py::object& distances, double doubt) {
+    return fit_sharpness(Arrays().samples(distances), doubt);
+  });
+  module.def("root_magnitudes", magnitudes);
+});
+
+}  // namespace
+}  // namespace circlearn::lvq

@@ -1,0 +1,83 @@
+// The solvers that learn from one example at a time.
+#include <random>
+
+#include "lvq/kmeans.hpp"
+#include "lvq/solvers.hpp"
+
+namespace circlearn::lvq {
+namespace {
+
+// Parameters touched between two polls.
+constexpr Index kPollWork = Index{1} << 18;
+
+// As many rows as there are, each in proportion to its weight, shuffled. Scaling the steps by the
+// weights instead would let one heavy row throw a prototype far away.
+void draw_epoch(const VectorView& weights, std::mt19937_64& random, Rows& order) {
+  const Index rows = weights.size();
+  const double spacing = weights.sum() / static_cast<double>(rows);
+  const double offset = (static_cast<double>(random() % 1024) + 0.5) / 1024;
+  double covered = weights[0];
+  for (Index draw = 0, row = 0; draw < rows; ++draw) {
+    const double position = (static_cast<double>(draw) + offset) * spacing;
+    while (covered < position && row + 1 < rows) covered += weights[++row];
+    // std::shuffle differs between standard libraries.
+    const auto place = static_cast<Index>(random() % (draw + 1));
+    order[draw] = order[place];
+    order[place] = static_cast<std::int32_t>(row);
+  }
+}
+
+// Calls learn(row, pace) for every example of every epoch. The pace falls linearly from 1.
+template <class Learn>
+Stop present_examples(Cost& cost, const Settings& settings, Vector& parameters, History& history,
+                      Team& team, const Learn& learn) {
+  std::mt19937_64 random(settings.seed);
+  Rows order(cost.samples().size());
+  Index work = 0;
+  history.record(parameters, cost.evaluate(parameters));
+  while (history.running()) {
+    const double pace =
+        1.0 - static_cast<double>(history.epochs()) / static_cast<double>(settings.max_epochs);
+    draw_epoch(cost.samples().weights, random, order);
+    for (const Index row : order) {
+      learn(row, pace);
+      work += parameters.size();
+      if (work < kPollWork) continue;
+      work = 0;
+      team.poll();
+    }
+    cost.layout().normalize(parameters);
+    history.record(parameters, cost.evaluate(parameters));
+  }
+  return history.stop();
+}
+
+}  // namespace
+
+Stop minimize_sgd(Cost& cost, const Settings& settings, Vector& parameters, History& history,
+                  Team& team) {
+  const Index split = cost.layout().prototype_size(), rest = parameters.size() - split;
+  Vector gradient;
+  return present_examples(cost, settings, parameters, history, team, [&](Index row, double pace) {
+    cost.example_gradient(parameters, row, gradient);
+    parameters.head(split) -= pace * settings.prototype_step * gradient.head(split);
+    parameters.tail(rest) -= pace * settings.omega_step * gradient.tail(rest);
+  });
+}
+
+Stop train_lvq1(Cost& cost, const Settings& settings, Vector& parameters, History& history,
+                Team& team) {
+  const Samples& samples = cost.samples();
+  const std::vector<Index>& bounds = cost.layout().bounds;
+  auto prototypes = cost.layout().prototypes_in(parameters);
+  return present_examples(cost, settings, parameters, history, team, [&](Index row, double pace) {
+    const auto example = samples.rows.row(row);
+    const Index winner = nearest_row(prototypes, example.data());
+    const Index label = samples.labels[row];
+    const double sign = bounds[label] <= winner && winner < bounds[label + 1] ? 1.0 : -1.0;
+    prototypes.row(winner) +=
+        sign * pace * settings.prototype_step * (example - prototypes.row(winner));
+  });
+}
+
+}  // namespace circlearn::lvq

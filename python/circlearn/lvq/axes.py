@@ -1,0 +1,62 @@
+"""The axes of a trained model's discriminative space, the most relevant first."""
+
+from typing import Any
+
+import numpy as np
+from scipy.linalg import eigh, svd
+
+from ..base import Floats
+from .records import Numbers, unpack
+
+
+def make_space(metric: str, pairs: int, prototypes: Floats) -> dict[str, Any]:
+    """With `pairs` of 0, both parts of a complex feature count as real, and so is the space."""
+    return {"metric": metric, "pairs": pairs, "prototypes": prototypes}
+
+
+def project(rows: Floats, space: dict[str, Any], predictor: dict[str, Any]) -> Numbers:
+    """The coordinates of packed rows that are centred and scaled."""
+    numbers = unpack(rows, space["pairs"])
+    if "axes" not in space:
+        # Found on first use: the decomposition takes longer than many fits.
+        space["axes"] = _find_axes(space, predictor["projection"])
+    axes = space["axes"]
+    if axes.ndim == 1:
+        return np.asarray((numbers * axes)[:, np.argsort(-axes, kind="stable")])
+    return np.asarray(numbers @ axes)
+
+
+def _find_axes(space: dict[str, Any], projection: Floats) -> Numbers:
+    pairs, width = space["pairs"], space["prototypes"].shape[1]
+    if space["metric"] == "euclidean":
+        return _prototype_axes(unpack(space["prototypes"], pairs))
+    real_parts = np.r_[0 : 2 * pairs : 2, 2 * pairs : width]
+    if space["metric"] == "diagonal":
+        return np.asarray(np.abs(projection[0, real_parts]))
+    matrices = np.ascontiguousarray(
+        projection.reshape(-1, width, projection.shape[1])[:, real_parts]
+    )
+    return _relevance_axes(matrices.view(np.complex128) if pairs else matrices)
+
+
+def _relevance_axes(matrices: Numbers) -> Numbers:
+    """Eigenvectors of the mean Λ times the roots of their eigenvalues, from a stack of Ωᵀ."""
+    joined = np.hstack(list(matrices)) / np.sqrt(len(matrices))
+    if joined.shape[1] < len(joined):
+        vectors, roots, _ = svd(joined, full_matrices=False)
+        return _oriented(vectors * roots)
+    values, vectors = eigh(joined @ joined.conj().T)
+    return _oriented((vectors * np.sqrt(np.maximum(values, 0)))[:, ::-1])
+
+
+def _prototype_axes(prototypes: Numbers) -> Numbers:
+    """The principal axes of the prototypes: no other direction affects which is nearest."""
+    directions = svd(prototypes - prototypes.mean(axis=0), full_matrices=False)[2]
+    return _oriented(directions[: len(prototypes) - 1].conj().T / np.sqrt(prototypes.shape[1]))
+
+
+def _oriented(axes: Numbers) -> Numbers:
+    """Makes each axis's largest entry positive, so that equal models give equal pictures."""
+    largest = axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])]
+    largest[largest == 0] = 1
+    return np.ascontiguousarray(axes * (np.abs(largest) / largest))

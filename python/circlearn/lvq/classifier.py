@@ -1,0 +1,221 @@
+"""What all prototype classifiers share: the course of a fit, and scores from distances."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+
+from .. import _core
+from ..base import (
+    Estimator,
+    Floats,
+    Ints,
+    Job,
+    all_or_nothing,
+    check_choice,
+    count_threads,
+    read_targets,
+    start_job,
+)
+from .axes import make_space, project
+from .inputs import (
+    in_double_precision,
+    read_like_training,
+    read_training,
+    require_fitted,
+    unusable_values,
+)
+from .predictor import fit_sharpness, make_predictor
+from .recipe import Recipe
+from .records import Numbers, Samples, as_doubles, per_double, unpack
+from .scaling import SCALES, Packing, absorb, center_rows, divisors, per_feature, separation
+from .start import count_prototypes
+from .training import train
+
+# Rows are converted this many values at a time, which bounds memory and lets Ctrl-C in.
+_BATCH_VALUES = 2**21
+
+
+class PrototypeClassifier(
+    ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, Estimator
+):
+    _takes_channels: ClassVar[bool] = False
+
+    def _recipe(self) -> Recipe:
+        raise NotImplementedError
+
+    def _plan_features(self) -> Packing:
+        features = self.n_features_in_
+        return Packing(features if self.complex_input_ else 0, np.arange(features, dtype=np.int32))
+
+    def _packed_rows(self, array: Numbers) -> Floats:
+        return as_doubles(in_double_precision(array, self.complex_input_))
+
+    @all_or_nothing
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, X_val: Any = None, y_val: Any = None
+    ) -> Self:
+        """Learn from X and y. A validation set only adds its curves to `history_`."""
+        recipe, scale = self._recipe(), check_choice("scale", self.scale, SCALES)
+        array, labels, weights, total_weight = self._read_examples(X, y, sample_weight)
+        pairs, places, groups, emphasize = self._plan_features()
+        counts = count_prototypes(self.prototypes_per_class, self.classes_, labels)
+        recipe.check_size(len(places), pairs > 0, int(counts.sum()))
+
+        samples = Samples(self._packed_rows(array), labels, weights)
+        center, rows, variance = center_rows(samples.rows, weights, pairs)
+        scaled = samples._replace(rows=rows)
+        divisor = divisors(scale, variance, per_feature(center**2, pairs), groups)
+        emphasis = separation(scaled, variance, pairs, total_weight) if emphasize else 1.0
+        # One factor for all features changes no label, and makes steps and penalties unit-free.
+        unit = float(np.sqrt(np.mean(variance * (emphasis / divisor) ** 2))) or 1.0
+        factor = per_double(emphasis / divisor / unit, pairs)
+        rows *= factor
+        validation = self._read_validation(X_val, y_val, center, factor)
+        with start_job(self.n_jobs, self.verbose, type(self).__name__) as job:
+            offsets, omega, self.history_, converged = train(
+                scaled, validation, pairs, counts, total_weight, recipe, job
+            )
+        if emphasize:
+            omega, divisor = absorb(emphasis, omega, divisor)
+
+        offsets = offsets / factor
+        prototypes = offsets / per_double(divisor, pairs)
+        self.predictor_ = make_predictor(center, divisor, prototypes, omega, pairs, counts)
+        self.sharpness_ = fit_sharpness(self.predictor_, samples, total_weight, job)
+        self.space_ = make_space(recipe.metric, pairs if self.complex_input_ else 0, prototypes)
+        self.prototypes_ = unpack(center + offsets, pairs)[:, places]
+        self.prototype_labels_ = np.repeat(self.classes_, counts)
+        self.center_, self.scale_ = unpack(center, pairs)[places], divisor[places]
+        omega = omega[places] if omega.ndim == 1 else omega[:, places].transpose(0, 2, 1)
+        self.omega_ = omega[0] if recipe.metric == "full" else omega
+        self.n_iter_ = len(self.history_["cost"]) - 1
+        self.stop_reason_ = "converged" if converged else "max_iter"
+        return self
+
+    def _read_examples(
+        self, X: Any, y: Any, sample_weight: Any
+    ) -> tuple[Numbers, Ints, Floats, float]:
+        """The rows that have weight, their labels, their shares of the weight, and its total."""
+        array = read_training(self, X, channels=self._takes_channels)
+        if getattr(getattr(y, "dtype", None), "kind", "") == "c":
+            raise ValueError("Complex data not supported as labels: only X may be complex.")
+        self.classes_, labels, _, self.class_weight_, weights = read_targets(
+            y, sample_weight, self.class_weight
+        )
+        if len(labels) != len(array):
+            raise ValueError(f"X has {len(array)} rows, but y has {len(labels)} labels.")
+        if not weights.all():
+            kept = weights > 0
+            array, labels, weights = array[kept], labels[kept], weights[kept]
+        heaviest = float(weights.max())
+        weights = weights / heaviest
+        return array, labels, weights / weights.sum(), float(weights.sum()) * heaviest
+
+    def _read_validation(self, X: Any, y: Any, center: Floats, factor: Floats) -> Samples | None:
+        if X is None and y is None:
+            return None
+        if X is None or y is None:
+            raise ValueError("Pass both X_val and y_val, or neither.")
+        array, names = self._read(X), np.ravel(y).tolist()
+        if len(names) != len(array):
+            raise ValueError(f"X_val has {len(array)} rows, but y_val has {len(names)} labels.")
+        positions = {name: position for position, name in enumerate(self.classes_.tolist())}
+        if unknown := [name for name in names if name not in positions]:
+            raise ValueError(f"y_val has the label {unknown[0]!r}, which is not among y's.")
+        with np.errstate(over="ignore", invalid="ignore"):
+            rows = (self._packed_rows(array) - center) * factor
+            if not np.isfinite(np.einsum("ij,ij->", rows, rows)):
+                raise ValueError(f"In X_val: {unusable_values(array)}")
+        labels = np.array([positions[name] for name in names], dtype=np.int32)
+        return Samples(rows, labels, np.full(len(rows), 1 / len(rows)))
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The class of the nearest prototype."""
+        array = self._read(X)
+        labels = self._measure(_core.lvq.nearest_classes, array)
+        if labels.min() < 0:
+            raise unusable_values(array)
+        return np.asarray(self.classes_[labels])
+
+    def class_distances(self, X: Any) -> Floats:
+        """The squared distance to each class's nearest prototype: (rows, classes)."""
+        array = self._read(X)
+        distances = self._measure(_core.lvq.class_distances, array)
+        if np.isnan(distances[:, 0].min()):
+            raise unusable_values(array)
+        return distances
+
+    def decision_function(self, X: Any) -> Floats:
+        """(d′ − d) / (d′ + d), with d the distance to a class and d′ that to the nearest other.
+
+        It lies in [−1, 1], and is positive for the predicted class only. With two classes it is
+        one column, for `classes_[1]`.
+        """
+        scores = _core.lvq.margins(self.class_distances(X), self._job())
+        return scores[:, 1] if scores.shape[1] == 2 else scores
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Proportional to d^−`sharpness_`, with the exponent fitted on the training rows."""
+        return _core.lvq.probabilities(self.class_distances(X), self.sharpness_, self._job())
+
+    def transform(self, X: Any) -> Numbers:
+        """Coordinates in the discriminative space, the most relevant first; real for real X.
+
+        With one relevance matrix, squared Euclidean distances there are the model's distances.
+        Local matrices are averaged. Without relevances the axes are the prototypes' principal axes.
+        """
+        array = self._read(X)
+        with np.errstate(over="ignore", invalid="ignore"):
+            rows = (self._packed_rows(array) - self.predictor_["center"]) * self.predictor_[
+                "factor"
+            ]
+            coordinates = project(rows, self.space_, self.predictor_)
+        if not np.isfinite(coordinates).all():
+            raise unusable_values(array)
+        return coordinates
+
+    def transform_prototypes(self) -> Numbers:
+        """The prototypes in the space of `transform`."""
+        require_fitted(self)
+        return project(self.space_["prototypes"], self.space_, self.predictor_)
+
+    @property
+    def relevance_matrix_(self) -> Numbers:
+        """Λ = ΩᴴΩ on the scaled features: Hermitian with trace 1, one per prototype if local."""
+        require_fitted(self)
+        if self.omega_.ndim == 1:
+            return np.diag(self.omega_**2)
+        product = self.omega_.conj().swapaxes(-1, -2) @ self.omega_
+        return np.asarray((product + product.conj().swapaxes(-1, -2)) / 2)
+
+    @property
+    def relevances_(self) -> Floats:
+        """The diagonal of `relevance_matrix_`."""
+        require_fitted(self)
+        squares = np.abs(self.omega_) ** 2
+        return np.asarray(squares if squares.ndim == 1 else squares.sum(axis=-2))
+
+    @property
+    def _n_features_out(self) -> int:
+        return int(self.transform_prototypes().shape[1])
+
+    def _read(self, X: Any) -> Numbers:
+        return read_like_training(self, X, channels=self._takes_channels)
+
+    def _job(self) -> Job:
+        return Job(count_threads(self.n_jobs))
+
+    def _measure(self, measure: Any, array: Numbers) -> NDArray[Any]:
+        job, step = self._job(), _BATCH_VALUES // array[0].size
+        parts = [
+            measure(self.predictor_, self._packed_rows(array[first : first + step]), job)
+            for first in range(0, len(array), step)
+        ]
+        return np.asarray(parts[0] if len(parts) == 1 else np.concatenate(parts))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = self._takes_channels
+        return tags

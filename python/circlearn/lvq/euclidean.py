@@ -1,0 +1,111 @@
+"""Prototype classifiers with the Euclidean distance."""
+
+from typing import Any
+
+from ..base import public
+from .classifier import PrototypeClassifier
+from .recipe import Recipe, glvq_recipe, lvq1_recipe
+
+
+@public
+class LVQ1(PrototypeClassifier):
+    """Kohonen's learning vector quantization, on real or complex vectors.
+
+    For each example x the nearest prototype moves, w ← w ± η (x − w): towards x if their classes
+    agree, and away if not. No cost is minimised; `history_["cost"]` is that of `GLVQ` with the
+    identity activation.
+
+    Parameters
+    ----------
+    learning_rate : float, default=0.05
+        η in the first epoch, at most 1. It falls linearly to 0.
+    max_iter : int, default=30
+        Epochs.
+    prototypes_per_class, init, scale, class_weight, n_jobs, random_state, verbose
+        As in `GMLVQ`, whose attributes this has too.
+
+    Examples
+    --------
+    >>> from circlearn import LVQ1
+    >>> LVQ1(random_state=0).fit([[0], [1j], [5], [5 + 1j]], [0, 0, 1, 1]).predict([[4 + 1j]])
+    array([1])
+    """
+
+    def __init__(
+        self,
+        prototypes_per_class: Any = 1,
+        *,
+        learning_rate: float = 0.05,
+        max_iter: int = 30,
+        init: str = "kmeans",
+        scale: str | None = None,
+        class_weight: Any = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.prototypes_per_class = prototypes_per_class
+        self.learning_rate = learning_rate
+        self.max_iter = max_iter
+        self.init = init
+        self.scale = scale
+        self.class_weight = class_weight
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _recipe(self) -> Recipe:
+        return lvq1_recipe(self)
+
+
+@public
+class GLVQ(PrototypeClassifier):
+    """Generalized learning vector quantization, on real or complex vectors.
+
+    Minimises Σ f((d⁺ − d⁻) / (d⁺ + d⁻)) over the prototypes, where d⁺ and d⁻ are an example's
+    squared Euclidean distances to the nearest prototype of its own class and of any other.
+    This is `GMLVQ` with Λ held at I / n; it has the same parameters and attributes, but for
+    `relevance` and `n_components`.
+
+    Examples
+    --------
+    >>> from circlearn import GLVQ
+    >>> GLVQ().fit([[0, 0], [0, 1], [5, 0], [5, 1]], list("aabb")).predict([[4, 1]]).tolist()
+    ['b']
+    """
+
+    def __init__(
+        self,
+        prototypes_per_class: Any = 1,
+        *,
+        solver: str = "lbfgs",
+        max_iter: int = 100,
+        tol: float = 1e-5,
+        activation: str = "sigmoid",
+        beta: float = 10.0,
+        regularization: float = 1.0,
+        learning_rate: float | tuple[float, float] = 1.0,
+        init: str = "kmeans",
+        scale: str | None = None,
+        class_weight: Any = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.prototypes_per_class = prototypes_per_class
+        self.solver = solver
+        self.max_iter = max_iter
+        self.tol = tol
+        self.activation = activation
+        self.beta = beta
+        self.regularization = regularization
+        self.learning_rate = learning_rate
+        self.init = init
+        self.scale = scale
+        self.class_weight = class_weight
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _recipe(self) -> Recipe:
+        return glvq_recipe(self)

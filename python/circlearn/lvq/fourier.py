@@ -1,0 +1,217 @@
+"""GMLVQ on the Fourier coefficients of series."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..base import Floats, check_choice, check_flag, check_integer, public
+from . import views
+from .classifier import PrototypeClassifier
+from .features import REPRESENTATIONS, Features
+from .inputs import require_fitted
+from .recipe import Recipe, gmlvq_recipe
+from .records import Numbers
+from .scaling import Packing
+from .spectrum import Spectrum, read_coefficient_count
+
+# "auto" keeps the most for up to three channels, and shares their sum among more.
+_AUTO_MOST, _AUTO_LEAST, _AUTO_TOTAL = 48, 12, 144
+_MAX_SEGMENTS = 256
+
+
+@public
+class FourierGMLVQ(PrototypeClassifier):
+    """Classifies series by their nearest prototype in Fourier space.
+
+    Each series x becomes its first coefficients cₖ = Σₜ xₜ exp(−2πi kt / length), and `GMLVQ`
+    learns complex prototypes and a Hermitian relevance matrix on them, as in M. Straat et al.,
+    "Prototypes and Matrix Relevance Learning in Complex Fourier Space". X is (cases, length) or
+    (cases, channels, length), real or complex.
+
+    Parameters
+    ----------
+    n_coefficients : int or "auto", default="auto"
+        Frequencies 0 to n − 1 are kept, and their negatives for complex series. "auto" is 48, or
+        as few as 12 with many channels, or all that the length allows.
+    representation : {"complex", "concatenated", "time", "smoothed"}, default="complex"
+        The coefficients, their real and imaginary parts side by side, the series itself, or the
+        series rebuilt from the coefficients.
+    magnitudes : bool, default=True
+        Adds features that tolerate shifts: √|cₖ|, the same for the rest of the spectrum in up to 32
+        bands, and the envelopes below. So that the many do not drown the few that matter, each
+        feature's relevance then starts higher the better it separates the class means.
+    n_segments : int, default=12
+        With `magnitudes`, the envelope of each octave band is averaged over this many segments of
+        the series, and the square roots are features. 0 leaves them out.
+    scale : {"sqrt", "standard", None}, default="sqrt"
+        "sqrt" divides each feature by √σ and then balances channels and kinds of feature.
+        "standard" divides by σ.
+    prototypes_per_class : int, list, dict or "auto", default="auto"
+    max_iter : int, default=50
+    tol : float, default=1e-4
+    relevance, n_components, solver, activation, beta, regularization, learning_rate, init
+        As in `GMLVQ`.
+    class_weight, n_jobs, random_state, verbose
+        As in `GMLVQ`.
+
+    Attributes
+    ----------
+    Those of `GMLVQ` cover the representation, then the magnitudes, then the envelopes. The ones
+    below have a channel axis if X had one, and relevances have a prototype axis if they are local.
+
+    n_coefficients_, frequencies_
+        The number kept, and their frequencies in cycles per series.
+    time_prototypes_, frequency_prototypes_
+        The prototypes as series and as coefficients, in the units of X.
+    time_relevances_, frequency_relevances_
+        The relevances of the representation; they leave out the magnitudes and envelopes.
+    magnitude_frequencies_, magnitude_relevances_
+        The middle frequency and the relevance of each magnitude.
+    envelope_frequencies_, envelope_relevances_
+        The centre of each band, and the relevances as (bands, segments).
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from circlearn import FourierGMLVQ
+    >>> rng = np.random.default_rng(0)
+    >>> cycles = np.tile([3, 5], 40)
+    >>> X = np.sin(2 * np.pi * (cycles[:, None] * np.arange(100) / 100 + rng.random((80, 1))))
+    >>> X += rng.normal(0, 0.3, X.shape)
+    >>> model = FourierGMLVQ().fit(X[:60], cycles[:60])
+    >>> model.score(X[60:], cycles[60:])
+    1.0
+    >>> model.time_prototypes_.shape
+    (6, 100)
+    """
+
+    _takes_channels = True
+
+    def __init__(
+        self,
+        n_coefficients: int | str = "auto",
+        *,
+        representation: str = "complex",
+        magnitudes: bool = True,
+        n_segments: int = 12,
+        scale: str | None = "sqrt",
+        prototypes_per_class: Any = "auto",
+        relevance: str = "full",
+        n_components: int | None = None,
+        solver: str = "lbfgs",
+        max_iter: int = 50,
+        tol: float = 1e-4,
+        activation: str = "sigmoid",
+        beta: float = 10.0,
+        regularization: float = 1.0,
+        learning_rate: float | tuple[float, float] = 1.0,
+        init: str = "kmeans",
+        class_weight: Any = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.n_coefficients = n_coefficients
+        self.representation = representation
+        self.magnitudes = magnitudes
+        self.n_segments = n_segments
+        self.scale = scale
+        self.prototypes_per_class = prototypes_per_class
+        self.relevance = relevance
+        self.n_components = n_components
+        self.solver = solver
+        self.max_iter = max_iter
+        self.tol = tol
+        self.activation = activation
+        self.beta = beta
+        self.regularization = regularization
+        self.learning_rate = learning_rate
+        self.init = init
+        self.class_weight = class_weight
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def time_relevance_matrix(self) -> Numbers:
+        """Λ in time: Re(Fᴴ S⁻¹ Λ S⁻¹ F), with F the transform and S the scaling.
+
+        With `magnitudes=False` and w one of `time_prototypes_`, (x − w)ᴴ Λ (x − w) is the model's
+        distance; magnitudes are not linear in x, and are left out. Channels are joined end to end.
+        For complex series the matrix is Hermitian, or under "concatenated" acts on the real parts
+        followed by the imaginary ones. Under "smoothed", x is the smoothed series.
+        """
+        return self._for_each_matrix(
+            lambda omega: views.time_relevance_matrix(self._features(), omega, self.scale_)
+        )
+
+    @property
+    def time_prototypes_(self) -> Numbers:
+        return self._like_input(views.time_prototypes(self._features(), self.prototypes_))
+
+    @property
+    def frequency_prototypes_(self) -> Numbers:
+        return self._like_input(views.frequency_prototypes(self._features(), self.prototypes_))
+
+    @property
+    def time_relevances_(self) -> Floats:
+        features = self._features()
+        return self._like_input(
+            self._for_each_matrix(lambda omega: views.time_relevances(features, omega, self.scale_))
+        )
+
+    @property
+    def frequency_relevances_(self) -> Floats:
+        features = self._features()
+        return self._like_input(
+            self._for_each_matrix(lambda omega: views.frequency_relevances(features, omega))
+        )
+
+    @property
+    def magnitude_relevances_(self) -> Floats:
+        return self._like_input(self.relevances_[..., self._features().blocks()[1]])
+
+    @property
+    def envelope_relevances_(self) -> Floats:
+        features = self._features()
+        flat = self._like_input(self.relevances_[..., features.blocks()[2]])
+        return flat.reshape(*flat.shape[:-1], len(features.bank.bands), features.segments)
+
+    def _recipe(self) -> Recipe:
+        return gmlvq_recipe(self)
+
+    def _plan_features(self) -> Packing:
+        channels, length = (1, *self.input_shape_)[-2:]
+        automatic = max(min(_AUTO_TOTAL // channels, _AUTO_MOST), _AUTO_LEAST)
+        self.n_coefficients_ = read_coefficient_count(
+            self.n_coefficients, automatic, length // 2 + 1, length
+        )
+        self.feature_plan_ = (
+            channels,
+            check_choice("representation", self.representation, REPRESENTATIONS),
+            check_flag("magnitudes", self.magnitudes),
+            check_integer("n_segments", self.n_segments, low=0, high=_MAX_SEGMENTS),
+        )
+        features = self._features()
+        bank = features.bank
+        self.frequencies_ = features.spectrum.frequencies()
+        self.magnitude_frequencies_ = (bank.starts + bank.ends - 1) / 2 - features.spectrum.zero
+        self.envelope_frequencies_ = np.array([band.center for band in bank.bands], dtype=int)
+        return features.packing()
+
+    def _packed_rows(self, array: Numbers) -> Floats:
+        return self._features().packed_rows(array)
+
+    def _features(self) -> Features:
+        require_fitted(self)
+        spectrum = Spectrum(self.input_shape_[-1], self.complex_input_, self.n_coefficients_)
+        return Features(spectrum, *self.feature_plan_)
+
+    def _for_each_matrix(self, view: Callable[[Numbers], Numbers]) -> Numbers:
+        require_fitted(self)
+        if self.omega_.ndim == 3:
+            return np.stack([view(omega) for omega in self.omega_])
+        return view(self.omega_)
+
+    def _like_input(self, by_channel: Numbers) -> Numbers:
+        return by_channel if len(self.input_shape_) == 2 else by_channel[..., 0, :]

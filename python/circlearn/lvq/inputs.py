@@ -1,0 +1,160 @@
+"""Users' vectors and series as arrays of real or complex numbers."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import validate_data
+
+from .records import Numbers
+
+MAX_VALUES_PER_ROW = 1_000_000
+# Sums of squares must neither overflow nor vanish.
+_SMALLEST_PEAK, _LARGEST_PEAK = 1e-100, 1e100
+
+
+def read_training(estimator: Any, X: Any, *, channels: bool = False) -> Numbers:
+    """Finite input, whose shape, type and column names are recorded on the estimator."""
+    array = read_array(X, channels=channels)
+    if hasattr(X, "columns"):
+        validate_data(estimator, X, skip_check_array=True)
+    estimator.n_features_in_ = array[0].size
+    estimator.input_shape_ = array.shape[1:]
+    estimator.complex_input_ = array.dtype.kind == "c"
+    parts = (array.real, array.imag) if estimator.complex_input_ else (array,)
+    peak = float(np.max([(part.max(), -float(part.min())) for part in parts]))
+    if not peak <= _LARGEST_PEAK:
+        raise unusable_values(array)
+    if 0 < peak < _SMALLEST_PEAK:
+        raise ValueError(f"The largest value in X is {peak:g}, too small to square. Rescale X.")
+    return array
+
+
+def read_like_training(estimator: Any, X: Any, *, channels: bool = False) -> Numbers:
+    """Input of the shape seen at fit. Values are checked by the caller, through its results."""
+    require_fitted(estimator)
+    array = read_array(X, channels=channels)
+    if array.ndim == 2 and (hasattr(X, "columns") or hasattr(estimator, "feature_names_in_")):
+        validate_data(estimator, X, skip_check_array=True, reset=False)
+    shape = tuple(estimator.input_shape_)
+    if array.shape[1:] != shape:
+        if (1, *array.shape[1:])[-2:] != (1, *shape)[-2:]:
+            raise _wrong_shape(type(estimator).__name__, array.shape[1:], shape)
+        array = array.reshape(-1, *shape)
+    if array.dtype.kind == "c" and not estimator.complex_input_:
+        raise ValueError(f"X is complex, but {type(estimator).__name__} was fitted on real values.")
+    return array
+
+
+def require_fitted(estimator: Any) -> None:
+    # scikit-learn's own check takes longer than predicting a row.
+    if "input_shape_" not in estimator.__dict__:
+        raise NotFittedError(f"This {type(estimator).__name__} is not fitted yet. Call fit first.")
+
+
+def in_double_precision(array: Numbers, is_complex: bool) -> Numbers:
+    return np.ascontiguousarray(array, np.complex128 if is_complex else np.float64)
+
+
+def read_array(X: Any, *, channels: bool = False) -> Numbers:
+    """A numeric array of (cases, values) or, with `channels`, (cases, channels, values)."""
+    array = X if type(X) is np.ndarray and X.dtype.kind in "fciub" else _convert(X)
+    if array.ndim != 2 and not (channels and array.ndim == 3):
+        wanted = "(cases, length) or (cases, channels, length)" if channels else "(rows, features)"
+        raise ValueError(
+            f"X must have shape {wanted}; got {array.shape}. Reshape your data, with "
+            "X.reshape(1, -1) if it is a single case."
+        )
+    if not array.size:
+        missing = "feature" if len(array) else "sample"
+        raise ValueError(
+            f"Found array with 0 {missing}(s) (shape={array.shape}) while a minimum of 1 is "
+            "required."
+        )
+    if array.size > MAX_VALUES_PER_ROW * len(array):
+        raise ValueError(
+            f"Each row of X has {array[0].size:,} values; the limit is {MAX_VALUES_PER_ROW:,}. "
+            "Resample the series, or cut them into windows."
+        )
+    return array
+
+
+def unusable_values(array: Numbers) -> ValueError:
+    """The error for input that is, or that gave a result that is, not finite."""
+    finite = np.isfinite(array)
+    if finite.all():
+        row = int(np.abs(array).reshape(len(array), -1).max(axis=1).argmax())
+        return ValueError(
+            f"Row {row} of X reaches {np.abs(array[row]).max():g}, too large to square. Rescale X."
+        )
+    place = tuple(int(index) for index in np.unravel_index(finite.argmin(), array.shape))
+    return ValueError(
+        f"Row {place[0]} of X contains {'NaN' if np.isnan(array[place]) else 'infinity'}, at "
+        f"X{list(place)}. Fill the gap, by interpolation in a series, or drop the row."
+    )
+
+
+def _wrong_shape(name: str, found: tuple[int, ...], expected: tuple[int, ...]) -> ValueError:
+    if len(found) == len(expected) == 1:
+        return ValueError(
+            f"X has {found[0]} features, but {name} is expecting {expected[0]} features as input."
+        )
+    return ValueError(f"Each case of X has shape {found}, but {name} was fitted on {expected}.")
+
+
+def _convert(X: Any) -> Numbers:
+    if issparse(X):
+        raise TypeError("Sparse data is not supported. Pass X.toarray().")
+    if np.ma.is_masked(X):
+        X = np.where(X.mask, np.nan, X.data)
+    try:
+        array = np.asarray(X)
+    except ValueError:
+        _require_equal_lengths(X)
+        raise
+    if array.dtype.kind in "fciub" or not array.ndim:
+        return array
+    if array.dtype == object and array.size and np.ndim(array.flat[0]):
+        # Cells that hold whole series: a list column, or one column for each channel.
+        cases = array.tolist()
+        _require_equal_lengths(cases)
+        return _convert(np.array(cases))
+    if array.dtype == object:
+        for dtype in (np.float64, np.complex128):
+            try:
+                return array.astype(dtype)
+            except (TypeError, ValueError):
+                continue
+    raise _not_numbers(array, getattr(X, "columns", None))
+
+
+def _require_equal_lengths(cases: Any) -> None:
+    def lengths(case: Any) -> list[int]:
+        nested = np.iterable(case) and np.iterable(next(iter(case), None))
+        return [np.size(channel) for channel in case] if nested else [np.size(case)]
+
+    def spelled(counts: list[int]) -> str:
+        return " and ".join(map(str, counts))
+
+    first = lengths(next(iter(cases)))
+    for row, case in enumerate(cases):
+        if (found := lengths(case)) != first or len(set(found)) > 1:
+            raise ValueError(
+                f"Series must be of equal length, but row {row} has {spelled(found)} values and "
+                f"row 0 has {spelled(first)}. Resample them to one length."
+            )
+
+
+def _not_numbers(array: Numbers, names: Any) -> Exception:
+    for place, value in np.ndenumerate(array):
+        where = f"Column {place[-1] if names is None else names[place[-1]]!r}"
+        advice = "Every value must be a number: encode, fill or drop it."
+        try:
+            float(value if array.dtype == object else "")
+        except (TypeError, ValueError) as error:
+            if isinstance(value, dict):
+                return TypeError(f"{where} holds {value!r} in row {place[0]}: {error}")
+            if value is not None and not isinstance(value, complex):
+                return ValueError(f"{where} holds {value!r} in row {place[0]}. {advice}")
+    return ValueError(f"X must hold numbers; got dtype {array.dtype}.")

@@ -1,0 +1,58 @@
+"""A trained model in the form that the core classifies with; see cpp/lvq/predictor.hpp."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from ..base import Floats, Ints, Job
+from .records import Numbers, Samples, as_doubles, per_double
+
+_SHARPNESS_ROWS = 1000
+
+
+def make_predictor(
+    center: Floats, divisor: Floats, prototypes: Floats, omega: Numbers, pairs: int, counts: Ints
+) -> dict[str, Any]:
+    """`prototypes` are packed, centred and scaled; `omega` is the diagonal or a stack of Ωᵀ."""
+    if omega.ndim == 1:
+        projection = per_double(omega, pairs)[None]
+        pulled = prototypes * projection**2
+    else:
+        projection = _real_form(omega, pairs)
+        grouped = prototypes.reshape(len(omega), -1, prototypes.shape[1])
+        pulled = (grouped @ projection @ projection.transpose(0, 2, 1)).reshape(prototypes.shape)
+    return {
+        "center": center,
+        "factor": 1 / per_double(divisor, pairs),
+        "projection": projection.reshape(-1, projection.shape[-1]),
+        "slopes": np.ascontiguousarray(-2 * pulled.T),
+        "offsets": (pulled * prototypes).sum(axis=1),
+        "counts": counts,
+    }
+
+
+def fit_sharpness(
+    predictor: dict[str, Any], samples: Samples, total_weight: float, job: Job
+) -> float:
+    """The exponent of the probabilities, from unscaled training rows."""
+    rows = len(samples.rows)
+    if rows > _SHARPNESS_ROWS:
+        # Multiples of the golden ratio spread evenly, and fall in step with no pattern of labels.
+        chosen = (np.arange(_SHARPNESS_ROWS) * 0.6180339887498949 % 1 * rows).astype(np.intp)
+        samples = Samples(samples.rows[chosen], samples.labels[chosen], samples.weights[chosen])
+    distances = _core.lvq.class_distances(predictor, samples.rows, Job(job.threads))
+    doubt = 1 / (max(total_weight, rows) + 2)
+    return _core.lvq.fit_sharpness(samples._replace(rows=distances), doubt)
+
+
+def _real_form(omega: Numbers, pairs: int) -> Floats:
+    """The real matrices that map a packed row to the interleaved parts of Ωx."""
+    if not pairs:
+        return np.array(omega)
+    matrices, features, rank = omega.shape
+    rows = np.empty((matrices, features + pairs, rank), dtype=np.complex128)
+    rows[:, : 2 * pairs : 2] = omega[:, :pairs]
+    rows[:, 1 : 2 * pairs : 2] = 1j * omega[:, :pairs]
+    rows[:, 2 * pairs :] = omega[:, pairs:]
+    return as_doubles(rows)

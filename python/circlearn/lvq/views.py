@@ -1,0 +1,93 @@
+"""A model on series features, seen in time and in frequency."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..base import Floats
+from .features import Features
+from .records import Numbers
+
+MAX_TIME_MATRIX_SIDE = 16_384
+_BATCH_VALUES = 2**21
+
+
+def time_prototypes(features: Features, prototypes: Numbers) -> Numbers:
+    linear = prototypes[:, features.blocks()[0]]
+    if features.in_time:
+        return linear
+    return features.spectrum.synthesize(frequency_prototypes(features, prototypes))
+
+
+def frequency_prototypes(features: Features, prototypes: Numbers) -> Numbers:
+    linear, spectrum = prototypes[:, features.blocks()[0]], features.spectrum
+    if features.in_time:
+        return spectrum.analyze(linear)[..., spectrum.kept]
+    if features.representation == "complex":
+        return linear.astype(np.complex128)
+    real, imaginary = np.split(linear, 2, axis=-1)
+    return np.asarray(real + 1j * imaginary)
+
+
+def time_relevances(features: Features, omega: Numbers, scale: Floats) -> Floats:
+    """The diagonal of `time_relevance_matrix`, as (channels, length), without forming it."""
+    if omega.ndim == 1 and features.in_time:
+        return np.asarray((omega / scale)[features.blocks()[0]] ** 2)
+    total = np.zeros((features.channels, features.spectrum.length))
+    for rows in _time_rows(features, omega, scale):
+        total += (np.abs(rows) ** 2).sum(axis=0)
+    return total
+
+
+def time_relevance_matrix(features: Features, omega: Numbers, scale: Floats) -> Numbers:
+    spectrum = features.spectrum
+    if (side := features.channels * spectrum.length) > MAX_TIME_MATRIX_SIDE:
+        raise ValueError(
+            f"The matrix would have {side:,} rows; the limit is {MAX_TIME_MATRIX_SIDE:,}. "
+            "time_relevances_ is its diagonal."
+        )
+    rows = np.concatenate(list(_time_rows(features, omega, scale))).reshape(-1, side)
+    if not spectrum.is_complex:
+        rows = np.vstack([rows.real, rows.imag]) if rows.dtype.kind == "c" else rows
+    elif features.representation == "concatenated":
+        rows = np.hstack([rows.real, -rows.imag])
+    return np.asarray(rows.conj().T @ rows)
+
+
+def frequency_relevances(features: Features, omega: Numbers) -> Floats:
+    """Each kept frequency's share of the trace of Λ, as (channels, frequencies)."""
+    linear, spectrum = features.blocks()[0], features.spectrum
+    shares = (omega**2 if omega.ndim == 1 else (np.abs(omega) ** 2).sum(axis=0))[linear]
+    if features.representation == "complex":
+        return np.asarray(shares)
+    if features.representation == "concatenated":
+        return np.asarray(np.add(*np.split(shares, 2, axis=-1)))
+    if omega.ndim == 1:
+        power = np.repeat(shares.sum(axis=1, keepdims=True), spectrum.bins, axis=1)
+    else:
+        power = (np.abs(spectrum.analyze(omega[:, linear].conj())) ** 2).sum(axis=0)
+    if not spectrum.is_complex:
+        power[:, spectrum.unconstrained] *= 2
+    return np.asarray(power[:, spectrum.kept] / spectrum.length)
+
+
+def _time_rows(features: Features, omega: Numbers, scale: Floats) -> Iterator[Numbers]:
+    """Batches of the rows of Ω S⁻¹ F, each (rows, channels, length), on the linear features."""
+    linear, spectrum = features.blocks()[0], features.spectrum
+    count = linear.size if omega.ndim == 1 else len(omega)
+    step = _BATCH_VALUES // (features.channels * spectrum.length) + 1
+    for first in range(0, count, step):
+        if omega.ndim == 1:
+            rows = np.eye(min(step, count - first), count, first) * omega[:count]
+        else:
+            rows = omega[first : first + step]
+        rows = rows[:, linear] / scale[linear]
+        if features.in_time:
+            yield rows
+        elif features.representation == "complex":
+            yield spectrum.pull_back(rows)
+        else:
+            # a Re c + b Im c = Re((a − ib) c)
+            on_real, on_imaginary = np.split(rows, 2, axis=-1)
+            rows = spectrum.pull_back(on_real - 1j * on_imaginary)
+            yield rows if spectrum.is_complex else rows.real
