@@ -5,25 +5,36 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit, log_expit
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
 
 from .. import _core
-from ..base import Floats, Job, Targets, all_or_nothing, count_threads, start_job
+from ..base import Floats, Job, Targets, all_or_nothing, check_flag, count_threads, start_job
 from ..columns import Table, TabularClassifier
+from .calibration import FOLDS, fit_calibration
+from .parts import job_part, row_blocks, take_rows
 
-# The most pair scores held at once: 32 MB.
-_BLOCK_SCORES = 2**22
+_SIGNS = np.array([-1.0, 1.0])
+
+
+def _wants_probabilities(model: "PairwiseSVC") -> bool:
+    if not model.probability:
+        raise AttributeError("Probabilities need probability=True.")
+    return True
 
 
 class PairwiseSVC(TabularClassifier):
     """Fits and scores one binary model for each pair of classes.
 
     Pairs run (0, 1), (0, 2), ..., (1, 2), ..., and a positive score means the pair's second class.
+    Subclasses have the parameters `probability`, `random_state`, `n_jobs` and `verbose`.
     """
 
     _centre_columns = True
 
     def _fit_pairs(self, table: Table, targets: Targets, job: Job) -> None:
-        """Set the fitted attributes. Rows of weight 0 must have no influence."""
+        """Set the fitted attributes, as new objects. Rows of weight 0 must have no influence."""
         raise NotImplementedError
 
     def _pair_scores(self, table: Table, job: Job) -> Floats:
@@ -41,35 +52,63 @@ class PairwiseSVC(TabularClassifier):
         sample_weight : array of shape (n_samples,), optional
             Multiplies each row's loss.
         """
+        calibrated = check_flag("probability", self.probability)
         table, targets = self._read_training(X, y, sample_weight, centre=self._centre_columns)
         with start_job(self.n_jobs, self.verbose, type(self).__name__) as job:
-            self._fit_pairs(table, targets, job)
+            share = 1 / (FOLDS + 1) if calibrated else 1
+            self._fit_pairs(table, targets, job_part(job, 0, share))
+            if calibrated:
+                self.calibration_ = fit_calibration(self, table, targets, job_part(job, share, 1))
         return self
 
     def decision_function(self, X: Any) -> Floats:
         """Scores of shape (n_samples,) for two classes, else (n_samples, n_classes).
 
         With two classes, a positive score means `classes_[1]`. With more, a class scores its
-        one-vs-one votes plus a confidence within ±1/3, which breaks ties.
+        one-vs-one votes plus a confidence within ±1/3, which breaks ties. With `probability=True`
+        the scores are log-odds for two classes, and log-probabilities for more.
         """
         return self._in_blocks(X, self._decide)
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The class with the highest score for each row."""
+        """The class with the highest score, which is also the most probable one."""
         winners = self._in_blocks(X, self._choose)
-        return self.classes_.take(winners)
+        return np.asarray(self.classes_.take(winners))
 
-    def _decide(self, table: Table, job: Job) -> Floats:
+    @available_if(_wants_probabilities)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Floats:
+        """Probabilities of shape (n_samples, n_classes), in the order of `classes_`."""
+        scores = self._calibrated_scores(X)
+        return np.asarray(expit(scores[:, None] * _SIGNS) if scores.ndim == 1 else np.exp(scores))
+
+    @available_if(_wants_probabilities)  # type: ignore[untyped-decorator]
+    def predict_log_proba(self, X: Any) -> Floats:
+        """The logarithms of `predict_proba`, finite even where a probability rounds to 0."""
+        scores = self._calibrated_scores(X)
+        return np.asarray(log_expit(scores[:, None] * _SIGNS) if scores.ndim == 1 else scores)
+
+    def _calibrated_scores(self, X: Any) -> Floats:
+        if not hasattr(self, "calibration_"):
+            advice = "This %(name)s has not been fitted with probability=True. Call fit."
+            check_is_fitted(self, "calibration_", msg=advice)
+        return self.decision_function(X)
+
+    def _finite_scores(self, table: Table, job: Job) -> Floats:
         scores = self._pair_scores(table, job)
         if not np.isfinite(scores).all():
             raise ValueError(
                 "A score is not finite: X holds values too large for this model, or the fitted "
                 "attributes are damaged. Rescale the linear columns, or fit again."
             )
-        classes = len(self.classes_)
-        if scores.shape[1] == 1 and classes == 2:
-            return scores[:, 0]
-        return _core.pairs.vote(scores, classes, job)
+        return scores
+
+    def _decide(self, table: Table, job: Job) -> Floats:
+        scores, classes = self._finite_scores(table, job), len(self.classes_)
+        if hasattr(self, "calibration_"):
+            scores = _core.pairs.calibrate(scores, self.calibration_, classes, job)
+        elif classes != 2 or scores.shape[1] != 1:
+            scores = _core.pairs.vote(scores, classes, job)
+        return scores[:, 0] if classes == 2 else scores
 
     def _choose(self, table: Table, job: Job) -> NDArray[Any]:
         scores = self._decide(table, job)
@@ -78,11 +117,7 @@ class PairwiseSVC(TabularClassifier):
     def _in_blocks(self, X: Any, compute: Callable[[Table, Job], NDArray[Any]]) -> NDArray[Any]:
         table = self._read(X)
         job = Job(count_threads(self.n_jobs))
-        classes, rows = len(self.classes_), len(table.phases)
-        step = max(2 * _BLOCK_SCORES // max(classes * (classes - 1), 1), 1)
-        if rows <= step:
+        blocks = row_blocks(len(table.phases), len(self.classes_))
+        if len(blocks) <= 1:
             return compute(table, job)
-        blocks = (slice(start, start + step) for start in range(0, rows, step))
-        return np.concatenate(
-            [compute(Table(table.phases[block], table.linear[block]), job) for block in blocks]
-        )
+        return np.concatenate([compute(take_rows(table, block), job) for block in blocks])
