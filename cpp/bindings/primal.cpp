@@ -1,0 +1,125 @@
+#include <string>
+#include <tuple>
+
+#include "bindings/call.hpp"
+#include "svm/primal/asymmetric.hpp"
+#include "svm/primal/pegasos.hpp"
+#include "svm/primal/scores.hpp"
+#include "svm/primal/wave.hpp"
+
+namespace circlearn::primal {
+namespace {
+
+using Start = std::tuple<IntVector, Vector, double>;
+
+KernelStart kernel_start(const Start& start) { return std::make_from_tuple<KernelStart>(start); }
+
+Wave wave_named(const std::string& name) {
+  if (name == "triangle") return Wave::kTriangle;
+  if (name == "asymmetric") return Wave::kAsymmetric;
+  require(name == "cosine", "the wave must be 'triangle', 'asymmetric' or 'cosine'");
+  return Wave::kCosine;
+}
+
+void bind_pegasos(py::module_& module) {
+  module.def("fit_pegasos", [](const MatrixView& phases, const MatrixView& linear,
+                               const IntVectorView& labels, const VectorView& weights,
+                               Index classes, const RowMatrixView& memory, double alpha,
+                               Index harmonics, Index batch_size, Index max_epochs,
+                               double tolerance, std::uint64_t seed, const py::object& job) {
+    PegasosResult result = with_team(job, [&](Team& team) {
+      return fit_pegasos({phases, linear}, {labels, weights, classes}, memory,
+                         {alpha, harmonics, batch_size, max_epochs, tolerance, seed}, team);
+    });
+    return py::make_tuple(std::move(result.weights), std::move(result.memory),
+                          std::move(result.epochs), result.converged);
+  });
+  module.def("fourier_scores",
+             [](const MatrixView& phases, const MatrixView& linear, const RowMatrixView& series,
+                const RowMatrixView& weights, const VectorView& intercepts, const py::object& job) {
+               return with_team(job, [&](Team& team) {
+                 return fourier_scores({phases, linear}, series, {weights, intercepts}, team);
+               });
+             });
+}
+
+void bind_waves(py::module_& module) {
+  module.def("fit_waves",
+             [](const MatrixView& phases, const MatrixView& linear, const IntVectorView& labels,
+                const VectorView& weights, Index classes, const RowMatrixView& starts,
+                const std::string& wave, double C, Index steps, double learning_rate,
+                bool from_cosine, const py::object& job) {
+               WaveResult result = with_team(job, [&](Team& team) {
+                 return fit_waves({phases, linear}, {labels, weights, classes}, starts,
+                                  {wave_named(wave), C, steps, learning_rate, from_cosine}, team);
+               });
+               return py::make_tuple(std::move(result.parameters), std::move(result.objectives));
+             });
+  module.def("wave_gradients",
+             [](const MatrixView& phases, const MatrixView& linear, const IntVectorView& labels,
+                const VectorView& weights, Index classes, const RowMatrixView& parameters,
+                const std::string& wave, double C, const py::object& job) {
+               return with_team(job, [&](Team& team) {
+                 return wave_gradients({phases, linear}, {labels, weights, classes}, parameters,
+                                       wave_named(wave), C, team);
+               });
+             });
+  module.def(
+      "wave_scores",
+      [](const MatrixView& phases, const MatrixView& linear, const RowMatrixView& amplitudes,
+         const RowMatrixView& peaks, const RowMatrixView& asymmetries, const std::string& wave,
+         const RowMatrixView& weights, const VectorView& intercepts, const py::object& job) {
+        const Waves waves{amplitudes, peaks, asymmetries, wave_named(wave) == Wave::kCosine};
+        return with_team(job, [&](Team& team) {
+          return wave_scores({phases, linear}, waves, {weights, intercepts}, team);
+        });
+      });
+}
+
+void bind_asymmetric(py::module_& module) {
+  module.def("fit_asymmetric", [](const MatrixView& phases, const MatrixView& linear,
+                                  const IntVectorView& labels, const VectorView& weights,
+                                  Index classes, const py::list& given, double C, double stiffness,
+                                  Index steps, double learning_rate, const py::object& job) {
+    std::vector<KernelStart> starts;
+    for (const py::handle start : given) starts.push_back(kernel_start(start.cast<Start>()));
+    auto models = with_team(job, [&](Team& team) {
+      return fit_asymmetric({phases, linear}, {labels, weights, classes}, starts,
+                            {C, stiffness, steps, learning_rate}, team);
+    });
+    py::list results;
+    for (AsymmetricModel& model : models) {
+      py::list pieces;
+      for (RowMatrix& column : model.pieces) pieces.append(std::move(column));
+      results.append(py::make_tuple(std::move(model.coefficients), std::move(model.linear_weights),
+                                    model.intercept, model.objective, pieces));
+    }
+    return results;
+  });
+  module.def("asymmetric_gradient",
+             [](const MatrixView& phases, const MatrixView& linear, const IntVectorView& labels,
+                const VectorView& weights, const Start& start, const VectorView& point, double C,
+                double stiffness, const py::object& job) {
+               return with_team(job, [&](Team& team) {
+                 return asymmetric_gradient({phases, linear}, {labels, weights, 2},
+                                            kernel_start(start), point, {C, stiffness, 0, 0}, team);
+               });
+             });
+  module.def("piecewise_scores", [](const MatrixView& phases, const MatrixView& linear,
+                                    const RowMatrixView& pieces, const Bounds& bounds,
+                                    const RowMatrixView& weights, const VectorView& intercepts,
+                                    const py::object& job) {
+    return with_team(job, [&](Team& team) {
+      return piecewise_scores({phases, linear}, pieces, bounds, {weights, intercepts}, team);
+    });
+  });
+}
+
+const Topic primal_topic("primal", [](py::module_& module) {
+  bind_pegasos(module);
+  bind_waves(module);
+  bind_asymmetric(module);
+});
+
+}  // namespace
+}  // namespace circlearn::primal

@@ -1,0 +1,173 @@
+"""The primal models with one wave for each angle: t-SVM, a-SVM and the cosine."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from .. import _core
+from ..base import Floats, Job, Targets, check_choice, check_integer, check_number, public
+from ..columns import Table
+from .additive import AdditiveSVC
+from .parts import job_part, take_rows
+from .starts import exact_pairs
+
+WAVES = ("triangle", "asymmetric", "cosine")
+
+
+@public
+class WaveSVC(AdditiveSVC):
+    """A support vector classifier that gives each angle one wave, with one peak and one trough.
+
+    For each pair of classes it minimises ½ (‖a‖² + ‖v‖²) + C Σ wᵢ hingeᵢ over
+
+        f(x) = b + Σⱼ aⱼ g(xⱼ − peakⱼ) + v · linear columns,
+
+    by sub-gradient steps with Adam, and keeps the best iterate. The objective is not convex in
+    the peaks, so the result is a local optimum.
+
+    Parameters
+    ----------
+    periods : dict, list, number, str or None, default=None
+        The period of each periodic column, as in `DirectionalSVC`.
+    wave : {"triangle", "asymmetric", "cosine"}, default="triangle"
+        The wave g, which runs between −1 and 1. The asymmetric wave rises over a learned share of
+        the period and falls over the rest; it is fitted after a symmetric first stage.
+    C : float, default=1.0
+        The weight of the hinge loss, as in `SVC`.
+    init : {"cosine", "random"}, default="cosine"
+        Start from the exact cosine model, or from random peaks. The cosine wave takes no steps
+        from the first, which is its optimum.
+    max_iter : int, default=500
+        The number of steps, each over all rows.
+    learning_rate : float, default=0.1
+        The largest step. It is relative to each parameter's own scale, so it needs no tuning.
+    scale : {"standard", "minmax"} or None, default="standard"
+        How linear columns are scaled.
+    probability : bool, default=False
+        Calibrate the scores, which enables `predict_proba`.
+    class_weight : dict, "balanced" or None, default=None
+        Multiplies the weights of each class's rows.
+    random_state : int, RandomState or None, default=0
+        Seeds the random start, and the folds of the calibration.
+    n_jobs : int or None, default=None
+        Threads; None is all usable cores. The result does not depend on it.
+    verbose : bool, default=False
+        Show a progress bar.
+
+    Attributes
+    ----------
+    amplitudes_ : ndarray of shape (n_pairs, n_periodic)
+        Never negative. Pairs run (0, 1), (0, 2), ..., and a positive score means the second class.
+    peaks_ : ndarray of shape (n_pairs, n_periodic)
+        Where each wave most favours the pair's second class, in the column's own units.
+    asymmetries_ : ndarray of shape (n_pairs, n_periodic)
+        The share of the period over which each wave rises to its peak; 0.5 is symmetric.
+    coef_ : ndarray of shape (n_pairs, n_linear)
+        The weights of the scaled linear columns.
+    intercept_, objective_ : ndarray of shape (n_pairs,)
+    n_iter_ : int
+
+    Examples
+    --------
+    >>> from circlearn import WaveSVC
+    >>> wind, rain = [[350], [10], [30], [170], [190], [210]], [1, 1, 1, 0, 0, 0]
+    >>> WaveSVC(periods=360).fit(wind, rain).peaks_.round()
+    array([[10.]])
+    """
+
+    def __init__(
+        self,
+        periods: Any = None,
+        *,
+        wave: str = "triangle",
+        C: float = 1.0,
+        init: str = "cosine",
+        max_iter: int = 500,
+        learning_rate: float = 0.1,
+        scale: str | None = "standard",
+        probability: bool = False,
+        class_weight: Any = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.periods = periods
+        self.wave = wave
+        self.C = C
+        self.init = init
+        self.max_iter = max_iter
+        self.learning_rate = learning_rate
+        self.scale = scale
+        self.probability = probability
+        self.class_weight = class_weight
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def _fit_pairs(self, table: Table, targets: Targets, job: Job) -> None:
+        wave = check_choice("wave", self.wave, WAVES)
+        C = check_number("C", self.C)
+        steps = check_integer("max_iter", self.max_iter, low=0, high=2**31 - 1)
+        learning_rate = check_number("learning_rate", self.learning_rate, high=10)
+        classes = len(targets.classes)
+        from_cosine = check_choice("init", self.init, ("cosine", "random")) == "cosine"
+        if from_cosine:
+            starts = cosine_starts(table, targets, C, job_part(job, 0, 0.5))
+            steps, job = 0 if wave == "cosine" else steps, job_part(job, 0.5, 1)
+        else:
+            starts = random_starts(table, classes, check_random_state(self.random_state))
+        fitted, self.objective_ = _core.primal.fit_waves(
+            *table,
+            targets.labels,
+            targets.weights,
+            classes,
+            starts,
+            wave,
+            C,
+            steps,
+            learning_rate,
+            from_cosine,
+            job,
+        )
+        self._keep(fitted, table.phases.shape[1], table.linear.shape[1])
+        self.wave_, self.n_iter_ = wave, steps
+
+    def _keep(self, fitted: Floats, angles: int, linear: int) -> None:
+        ends = np.cumsum([angles, linear, angles, angles])
+        amplitudes, coef, peaks, asymmetries, intercept = np.split(fitted, ends, axis=1)
+        # An inverted wave is an upright one that peaks at its trough.
+        inverted = amplitudes < 0
+        asymmetries = np.where(inverted, 1 - asymmetries, asymmetries)
+        turns = (peaks + inverted * asymmetries) % 1
+        self.amplitudes_, self.asymmetries_ = np.abs(amplitudes), asymmetries
+        self.peaks_ = np.where(turns < 1, turns, 0) * self.columns_["phase_period"]
+        self._set_linear_part(coef, intercept[:, 0])
+
+    def _pair_scores(self, table: Table, job: Job) -> Floats:
+        waves = self.amplitudes_, self.peaks_ / self.columns_["phase_period"], self.asymmetries_
+        return _core.primal.wave_scores(*table, *waves, self.wave_, *self._linear_part(), job)
+
+
+def _stack(amplitudes: Floats, coef: Floats, peaks: Floats, intercepts: Floats) -> Floats:
+    """Symmetric waves in the core's layout, one row for each pair."""
+    return np.column_stack([amplitudes, coef, peaks, np.full_like(peaks, 0.5), intercepts])
+
+
+def cosine_starts(table: Table, targets: Targets, C: float, job: Job) -> Floats:
+    """The exact cosine model, whose sum over support vectors is one cosine for each angle."""
+    phasors, coef, intercepts = [], [], []
+    for support, dual_coef, intercept in exact_pairs(table, targets, "cosine", C, job):
+        phases, linear = take_rows(table, support)
+        phasors.append(dual_coef @ np.nan_to_num(np.exp(2j * np.pi * phases)))
+        coef.append(dual_coef @ linear)
+        intercepts.append(intercept)
+    peaks = np.angle(np.array(phasors)) / (2 * np.pi)
+    return _stack(np.abs(phasors), np.array(coef), peaks, np.array(intercepts))
+
+
+def random_starts(table: Table, classes: int, random: np.random.RandomState) -> Floats:
+    pairs = classes * (classes - 1) // 2
+    shape = pairs, table.phases.shape[1]
+    coef = np.zeros((pairs, table.linear.shape[1]))
+    return _stack(random.normal(0, 0.1, shape), coef, random.uniform(size=shape), np.zeros(pairs))
