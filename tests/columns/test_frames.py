@@ -38,6 +38,7 @@ def test_pandas_polars_and_numpy_agree(rows):
         ),
         pd.DataFrame({"a": pd.arrays.SparseArray([90, np.nan])}),
         pl.DataFrame({"a": [90, None]}),
+        pl.DataFrame({"a": [90, None]}).cast(pl.Int128),
         pl.DataFrame({"a": [90.0, np.nan]}),
         pl.DataFrame({"a": [Decimal(90), None]}),
         [[Decimal(90)], [None]],
@@ -136,3 +137,18 @@ def test_columns_must_be_those_of_training(names):
 def test_a_lazy_frame_is_refused():
     with pytest.raises(TypeError, match="collect"):
         fit_columns(pl.LazyFrame({"a": [1]}), None, None)
+
+
+def test_the_word_among_numbers_is_the_one_shown():
+    with pytest.raises(ValueError, match="such as 'trace'"):
+        linear(["0.5", "trace", "12"])
+
+
+def test_repeated_names_are_refused():
+    with pytest.raises(ValueError, match=r"more than one column named \['a'\]"):
+        fit_columns(pd.DataFrame([[10, 20]], columns=["a", "a"]), {"a": 360}, None)
+
+
+def test_names_on_several_levels():
+    X = pd.DataFrame({("wind", "speed"): [3], ("wind", "from"): [90]})
+    assert fit_columns(X, {("wind", "from"): 360}, None)[1].phases.tolist() == [[0.25]]

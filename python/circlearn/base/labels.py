@@ -71,7 +71,7 @@ def _sort_classes(distinct: list[Any], codes: NDArray[Any]) -> tuple[NDArray[Any
         kinds = sorted({type(value).__name__ for value in distinct})
         raise ValueError(
             f"Unknown label type: y holds {', '.join(kinds)}. Labels must be all text or all "
-            "whole numbers; drop the rows whose label is missing."
+            "whole numbers: convert them, and drop the rows whose label is missing."
         )
     _check_classes(classes)
     classes, positions = np.unique(classes, return_inverse=True)

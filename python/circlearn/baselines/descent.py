@@ -50,9 +50,8 @@ def descend(
         move = _direction(gradient, history, precondition)
         for _ in range(_MOST_HALVINGS):
             next_value, next_gradient = objective(point + move)
-            if _is_progress(
-                value, next_value, np.vdot(gradient, move), np.vdot(next_gradient, move)
-            ):
+            slopes = float(np.vdot(gradient, move)), float(np.vdot(next_gradient, move))
+            if _is_progress(value, next_value, *slopes):
                 break
             move /= 2
         else:

@@ -61,7 +61,7 @@ class CircularEncoder(TransformerMixin, TabularEstimator):
         self._fit(X)
         return self
 
-    @all_or_nothing
+    @all_or_nothing  # type: ignore[misc]  # typed for methods that return the estimator
     def fit_transform(self, X: Any, y: Any = None) -> Floats:
         """Fit and transform, reading X once."""
         return self._encode(self._fit(X))

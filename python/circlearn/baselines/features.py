@@ -33,9 +33,8 @@ def embedded_blocks(table: Table, outputs: int) -> Iterator[tuple[slice, Floats]
 def name_features(state: State, harmonics: int = 1) -> list[str]:
     suffixes = ["", *range(2, harmonics + 1)]
     waves = [f"{wave}{suffix}" for suffix in suffixes for wave in ("cos", "sin")]
-    return [f"{name}_{wave}" for name in state["phase_name"] for wave in waves] + state[
-        "linear_name"
-    ]
+    periodic = [f"{name}_{wave}" for name in state["phase_name"] for wave in waves]
+    return [*periodic, *state["linear_name"]]
 
 
 def direction_of(cosines: Floats, sines: Floats, periods: Floats | float) -> Floats:

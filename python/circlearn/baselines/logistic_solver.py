@@ -18,7 +18,7 @@ from .features import row_blocks
 from .softmax import below_best, count_outputs
 
 # With more features than this, correlations cost more to find than the steps that they save.
-_MOST_WHITENED = 500
+_MOST_WHITENED = 300
 # Keeps the factorisation alive when columns repeat one another and C is huge.
 _JITTER = 1e-10
 

@@ -95,9 +95,9 @@ class VonMisesNB(SoftmaxClassifier):
         self._fit_categories(sums, terms, waves, is_one_hot, alpha)
         constants = self._fit_numbers(sums, terms, waves, ~is_one_hot, counts, smoothing)
 
-        parts = (*terms, (np.log(self.class_prior_) + constants)[:, None])
+        parts = [*terms, (np.log(self.class_prior_) + constants)[:, None]]
         if len(counts) == 2:
-            parts = tuple(part[1:] - part[:1] for part in parts)
+            parts = [part[1:] - part[:1] for part in parts]
         self.terms_ = dict(zip(("first", "second", "constant"), parts, strict=True))
         return self
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -104,7 +104,7 @@ def train(
     inputs, labels, weights = _weighted_rows(features, targets)
     sizes = [inputs.shape[1], *settings.hidden_sizes, count_outputs(len(targets.classes))]
     network = _Network(sizes, settings.dropout, rng)
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": network.weights, "weight_decay": settings.alpha},
         {"params": network.gains + network.shifts},
     ]

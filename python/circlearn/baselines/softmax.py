@@ -64,7 +64,7 @@ def below_best(scores: Floats) -> Floats:
 
 
 def _winners(scores: Floats) -> NDArray[Any]:
-    return (scores[0] > 0).view(np.int8) if len(scores) == 1 else scores.argmax(axis=0)
+    return np.asarray((scores[0] > 0).view(np.int8) if len(scores) == 1 else scores.argmax(axis=0))
 
 
 def _probabilities(scores: Floats) -> Floats:

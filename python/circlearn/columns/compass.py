@@ -10,7 +10,7 @@ _POINTS = (
 )
 _TURNS = {point: position / len(_POINTS) for position, point in enumerate(_POINTS)}
 _NO_DIRECTION = {"", "calm", "cv", "var", "variable", "vrb", "n/a", "na", "nan", "none", "null"}
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)")
+NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)")
 _SPELLED_OUT = re.compile(r"(?<=n)orth|(?<=e)ast|(?<=s)outh|(?<=w)est|[\s_-]")
 
 
@@ -28,7 +28,7 @@ def read_direction(label: Any, period: float, column: str) -> float:
     text = label.strip().lower()
     if text in _NO_DIRECTION:
         return math.nan
-    if _NUMBER.fullmatch(text):  # reports put "VRB" among their degrees, which makes all text
+    if NUMBER.fullmatch(text):  # reports put "VRB" among their degrees, which makes all text
         return float(text)
     point = point_of(text)
     if point is None:

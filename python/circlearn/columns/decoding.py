@@ -9,7 +9,7 @@ from ..base import Floats
 from .cells import Cells, quote
 from .clock import CYCLES_OF_KIND, to_wall_clock
 from .column import Column, coded_column
-from .compass import point_of, read_direction
+from .compass import NUMBER, point_of, read_direction
 from .table import State
 
 _PLURALS = {
@@ -79,7 +79,9 @@ def _as_numbers(column: Column, turn: float, name: str) -> Column:
 
 
 def _refuse_text(column: Column, name: str) -> None:
-    example = min((label for label in column.labels if isinstance(label, str)), default=None)
+    texts = (label for label in column.labels if isinstance(label, str))
+    # One stray word turns a whole column of numbers into text, so that word is the one to show.
+    example = min(texts, key=lambda text: (bool(NUMBER.fullmatch(text)), text), default=None)
     if example is not None:
         raise ValueError(
             f"Column {name} holds text, such as {example!r}, where numbers are expected. Before "

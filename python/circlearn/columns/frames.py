@@ -12,6 +12,7 @@ from .column import Column, coded_column, read_vector
 
 # Below this, copying a frame of numbers costs less than visiting its columns one by one.
 _FEW_ROWS = 10_000
+_BEYOND_NUMPY = (nw.Decimal, nw.Int128, nw.UInt128)
 
 
 def read_frame(X: Any) -> tuple[list[Any], NDArray[Any] | list[Column]] | None:
@@ -24,7 +25,9 @@ def read_frame(X: Any) -> tuple[list[Any], NDArray[Any] | list[Column]] | None:
     if not isinstance(frame, nw.DataFrame):
         return None
     schema = frame.schema
-    is_numeric = all(dtype.is_float() or dtype.is_integer() for dtype in schema.values())
+    is_numeric = all(
+        dtype.is_numeric() and dtype not in _BEYOND_NUMPY for dtype in set(schema.values())
+    )
     if is_numeric and len(frame) <= _FEW_ROWS and len(schema):
         return frame.columns, frame.to_numpy()
     return frame.columns, [_read_series(frame.get_column(name)) for name in schema]
@@ -33,6 +36,9 @@ def read_frame(X: Any) -> tuple[list[Any], NDArray[Any] | list[Column]] | None:
 def _read_pandas(frame: Any) -> tuple[list[Any], NDArray[Any] | list[Column]]:
     """Columns that NumPy holds skip narwhals, which would cost more than predicting a row."""
     names = frame.columns.tolist()
+    if not frame.columns.is_unique:
+        repeated = frame.columns[frame.columns.duplicated()].unique().tolist()
+        raise ValueError(f"X has more than one column named {repeated}. Rename them.")
     if len(frame) <= _FEW_ROWS and all(
         isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in set(frame.dtypes.tolist())
     ):
@@ -64,6 +70,6 @@ def _read_series(series: nw.Series[Any]) -> Column:
         return Column("time", series.cast(nw.Int64).to_numpy() / 1e9)
     if dtype.is_nested():
         raise TypeError(f"Column {series.name!r} holds {dtype}. Give each value its own column.")
-    if dtype in (nw.Decimal, nw.Int128):
+    if dtype in _BEYOND_NUMPY:
         series = series.cast(nw.Float64)
     return read_vector(series.to_numpy(), repr(series.name))

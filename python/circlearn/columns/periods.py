@@ -10,6 +10,7 @@ import numpy as np
 from ..base import Floats
 from .cells import quote
 from .clock import CYCLES
+from .column import as_builtin
 
 _UNITS = {"degrees": 360.0, "radians": math.tau}
 _MOST_NAMES_SHOWN = 100
@@ -71,7 +72,8 @@ def _by_position(periods: Any, names: list[Any] | None, width: int) -> dict[int,
 
     positions = {name: position for position, name in enumerate(names or ())}
     found: dict[int, Any] = {}
-    for key, period in periods.items():
+    for given, period in periods.items():
+        key = as_builtin(given)  # as the names are stored
         is_index = isinstance(key, Integral) and not isinstance(key, bool) and 0 <= int(key) < width
         if key not in positions and not is_index:
             raise ValueError(
