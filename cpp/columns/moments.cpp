@@ -90,7 +90,7 @@ Moments measure_block(double* values, const double* row_weights, Index count, bo
   moments.mean = moments.low = block.minCoeff();
   moments.high = block.maxCoeff();
   const double span = moments.high - moments.low;
-  if (span < std::numeric_limits<double>::min()) return moments;
+  if (periodic || span < std::numeric_limits<double>::min()) return moments;
   block = (block - moments.low) * (1 / span);
   const double mean = (weights * block).sum() / moments.weight;
   moments.mean += span * mean;

@@ -19,7 +19,7 @@ PERIODS = {"wind": 360, "time": "day"}
 NAMES = ["wind_cos", "wind_sin", "time_day_cos", "time_day_sin", "speed", "site_a", "site_b"]
 
 
-@pytest.mark.parametrize("rows", [1, 40_000])
+@pytest.mark.parametrize("rows", [1, 50_000])
 def test_harmonics_agree_with_numpy(rows):
     X = np.random.default_rng(0).uniform(-50, 50, (rows, 3))
     angles = 2 * np.pi * X[:, [0, 2]] / [24, 7]

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ..base import Floats, all_or_nothing, check_integer, count_threads, public
+from ..base import Floats, all_or_nothing, check_integer, public
 from ..columns import Table, TabularEstimator, rename_outputs
 from .features import embed, name_features
 
@@ -91,4 +91,5 @@ class CircularEncoder(TransformerMixin, TabularEstimator):
         return self._read_unlabelled(X)
 
     def _encode(self, table: Table) -> Floats:
-        return embed(table, self.n_harmonics_, count_threads(self.n_jobs))
+        cells = 2 * self.n_harmonics_ * table.phases.size + table.linear.size
+        return embed(table, self.n_harmonics_, self._threads_for(cells))

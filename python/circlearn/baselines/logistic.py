@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..base import Floats, all_or_nothing, check_integer, check_number, count_threads, public
+from ..base import Floats, all_or_nothing, check_integer, check_number, public
 from .features import direction_of, embed
 from .logistic_solver import fit_logistic
 from .softmax import SoftmaxClassifier
@@ -80,7 +80,9 @@ class DirectionalLogisticRegression(SoftmaxClassifier):
         C, tol = check_number("C", self.C), check_number("tol", self.tol)
         max_iter = check_integer("max_iter", self.max_iter)
         table, targets = self._read_training(X, y, sample_weight, centre=True)
-        features = embed(table, threads=count_threads(self.n_jobs))
+        features = embed(
+            table, threads=self._threads_for(2 * table.phases.size + table.linear.size)
+        )
         waves = 2 * table.phases.shape[1]
         del table
         self.coef_, intercept, self.n_iter_ = fit_logistic(features, targets, C, tol, max_iter)

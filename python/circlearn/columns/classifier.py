@@ -11,8 +11,8 @@ from .cells import Cells, open_table
 from .reading import fit_cells, read_cells, require_rows
 from .table import State, Table
 
-# A smaller table is read on one thread, so there is no need to ask how many there are.
-_FEW_CELLS = 10_000
+# A smaller table takes under a millisecond, less than a thread can take to start on a busy machine.
+_FEW_CELLS = 500_000
 
 
 class TabularEstimator(Estimator):
@@ -31,7 +31,8 @@ class TabularEstimator(Estimator):
             self.n_features_in_ = cells.width
         else:
             validate_data(self, X, skip_check_array=True)
-        scale, threads = getattr(self, "scale", None), self._reading_threads(cells)
+        count_threads(getattr(self, "n_jobs", None))  # refuses a bad value, however small X is
+        scale, threads = getattr(self, "scale", None), self._threads_for(cells.rows * cells.width)
         self.columns_, table = fit_cells(cells, self.periods, scale, weights, centre, threads)
         return table
 
@@ -49,7 +50,7 @@ class TabularEstimator(Estimator):
         if cells.names != self.columns_["names"] or cells.width != self.n_features_in_:
             self._compare_columns(X, cells.names)
         require_rows(cells)
-        return read_cells(self.columns_, cells, self._reading_threads(cells))
+        return read_cells(self.columns_, cells, self._threads_for(cells.rows * cells.width))
 
     def _compare_columns(self, X: Any, names: list[Any] | None) -> None:
         try:
@@ -61,9 +62,9 @@ class TabularEstimator(Estimator):
             # scikit-learn does not say which columns are out of order.
             raise ValueError(f"{error}X has {names}; training had {trained}.") from None
 
-    def _reading_threads(self, cells: Cells) -> int:
-        is_small = cells.rows * cells.width < _FEW_CELLS
-        return 1 if is_small else count_threads(getattr(self, "n_jobs", None))
+    def _threads_for(self, cells: int) -> int:
+        """The threads for one pass over this many cells."""
+        return 1 if cells < _FEW_CELLS else count_threads(getattr(self, "n_jobs", None))
 
 
 class TabularClassifier(ClassifierMixin, TabularEstimator):
