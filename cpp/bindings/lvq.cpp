@@ -120,11 +120,7 @@ RowMatrix to_array(const std::vector<Score>& scores) {
 auto train(const py::object& statement, const py::object& training, const py::object& validation,
            const py::object& schedule, const py::object& job) {
   Problem problem(statement, training);
-  const Solver solve =
-      choose<Solver>(field<std::string>(schedule, "solver"), {{"lbfgs", minimize_lbfgs},
-                                                              {"waypoint", minimize_waypoint},
-                                                              {"sgd", minimize_sgd},
-                                                              {"lvq1", train_lvq1}});
+  const Solver solve = find_solver(field<std::string>(schedule, "solver"));
   const Settings settings{field<Index>(schedule, "max_iter"), field<double>(schedule, "tol"),
                           field<double>(schedule, "prototype_step"),
                           field<double>(schedule, "omega_step"),

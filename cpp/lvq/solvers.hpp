@@ -1,6 +1,8 @@
 // The optimisers. Each improves `parameters` in place and records one score per epoch.
 #pragma once
 
+#include <string_view>
+
 #include "lvq/cost.hpp"
 
 namespace circlearn::lvq {
@@ -50,20 +52,7 @@ class History {
 
 using Solver = Stop (*)(Cost&, const Settings&, Vector& parameters, History&, Team&);
 
-// Limited-memory BFGS. Only the ratio of the two steps matters: it scales the two blocks.
-Stop minimize_lbfgs(Cost& cost, const Settings& settings, Vector& parameters, History& history,
-                    Team& team);
-
-// Normalised batch steps, shortened whenever the mean of the last few iterates is better.
-Stop minimize_waypoint(Cost& cost, const Settings& settings, Vector& parameters, History& history,
-                       Team& team);
-
-// One gradient step for each example.
-Stop minimize_sgd(Cost& cost, const Settings& settings, Vector& parameters, History& history,
-                  Team& team);
-
-// Kohonen's rule: the nearest prototype moves towards an example of its class, else away.
-Stop train_lvq1(Cost& cost, const Settings& settings, Vector& parameters, History& history,
-                Team& team);
+// "lbfgs", "waypoint", "sgd" or "lvq1".
+Solver find_solver(std::string_view name);
 
 }  // namespace circlearn::lvq

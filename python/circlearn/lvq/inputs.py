@@ -7,6 +7,7 @@ from scipy.sparse import issparse
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import validate_data
 
+from ..base.lazy import refuse_dask
 from .records import Numbers
 
 MAX_VALUES_PER_ROW = 1_000_000
@@ -104,6 +105,7 @@ def _wrong_shape(name: str, found: tuple[int, ...], expected: tuple[int, ...]) -
 
 
 def _convert(X: Any) -> Numbers:
+    refuse_dask("X", X)
     if issparse(X):
         raise TypeError("Sparse data is not supported. Pass X.toarray().")
     if np.ma.is_masked(X):

@@ -1,9 +1,11 @@
+// Limited-memory BFGS. Only the ratio of the two steps matters: it scales the two blocks.
+#pragma once
+
 #include <array>
 
 #include "lvq/solvers.hpp"
 
 namespace circlearn::lvq {
-namespace {
 
 constexpr Index kMemory = 6;
 constexpr int kMaxBacktracks = 20;
@@ -60,7 +62,7 @@ class Curvature {
 };
 
 // Backtracks to the minimum of a parabola until the cost falls enough.
-bool search_line(Cost& cost, const Iterate& from, const Vector& direction, Iterate& to) {
+inline bool search_line(Cost& cost, const Iterate& from, const Vector& direction, Iterate& to) {
   const double slope = from.gradient.dot(direction);
   if (!(slope < 0)) return false;
   double length = 1.0;
@@ -75,10 +77,8 @@ bool search_line(Cost& cost, const Iterate& from, const Vector& direction, Itera
   return false;
 }
 
-}  // namespace
-
-Stop minimize_lbfgs(Cost& cost, const Settings& settings, Vector& parameters, History& history,
-                    Team& /*team*/) {
+inline Stop minimize_lbfgs(Cost& cost, const Settings& settings, Vector& parameters,
+                           History& history, Team& /*team*/) {
   Iterate current{parameters, {}, {}}, next;
   // The cost ignores the norm of Omega, and a longer Omega turns more slowly.
   current.parameters.tail(parameters.size() - cost.layout().prototype_size()) *=

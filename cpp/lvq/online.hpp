@@ -1,18 +1,19 @@
 // The solvers that learn from one example at a time.
+#pragma once
+
 #include <random>
 
 #include "lvq/kmeans.hpp"
 #include "lvq/solvers.hpp"
 
 namespace circlearn::lvq {
-namespace {
 
 // Parameters touched between two polls.
 constexpr Index kPollWork = Index{1} << 18;
 
 // As many rows as there are, each in proportion to its weight, shuffled. Scaling the steps by the
 // weights instead would let one heavy row throw a prototype far away.
-void draw_epoch(const VectorView& weights, std::mt19937_64& random, Rows& order) {
+inline void draw_epoch(const VectorView& weights, std::mt19937_64& random, Rows& order) {
   const Index rows = weights.size();
   const double spacing = weights.sum() / static_cast<double>(rows);
   const double offset = (static_cast<double>(random() % 1024) + 0.5) / 1024;
@@ -52,10 +53,9 @@ Stop present_examples(Cost& cost, const Settings& settings, Vector& parameters, 
   return history.stop();
 }
 
-}  // namespace
-
-Stop minimize_sgd(Cost& cost, const Settings& settings, Vector& parameters, History& history,
-                  Team& team) {
+// One gradient step for each example.
+inline Stop minimize_sgd(Cost& cost, const Settings& settings, Vector& parameters, History& history,
+                         Team& team) {
   const Index split = cost.layout().prototype_size(), rest = parameters.size() - split;
   Vector gradient;
   return present_examples(cost, settings, parameters, history, team, [&](Index row, double pace) {
@@ -65,8 +65,9 @@ Stop minimize_sgd(Cost& cost, const Settings& settings, Vector& parameters, Hist
   });
 }
 
-Stop train_lvq1(Cost& cost, const Settings& settings, Vector& parameters, History& history,
-                Team& team) {
+// Kohonen's rule: the nearest prototype moves towards an example of its class, else away.
+inline Stop train_lvq1(Cost& cost, const Settings& settings, Vector& parameters, History& history,
+                       Team& team) {
   const Samples& samples = cost.samples();
   const std::vector<Index>& bounds = cost.layout().bounds;
   auto prototypes = cost.layout().prototypes_in(parameters);

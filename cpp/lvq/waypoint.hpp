@@ -1,11 +1,13 @@
+// Normalised batch steps, shortened whenever the mean of the last few iterates is better.
 // G. Papari, K. Bunte and M. Biehl, "Waypoint averaging and step size control in learning by
 // gradient descent".
+#pragma once
+
 #include <array>
 
 #include "lvq/solvers.hpp"
 
 namespace circlearn::lvq {
-namespace {
 
 constexpr Index kWaypoints = 5;
 constexpr double kGrowth = 1.1;
@@ -13,15 +15,14 @@ constexpr double kShrinkage = 1.5;
 // Where the cost is flat no mean is ever better, and the steps would grow until they overflow.
 constexpr double kMaxPace = 1e6;
 
-void step_downhill(const Vector& gradient, Index begin, Index size, double length, Vector& point) {
+inline void step_downhill(const Vector& gradient, Index begin, Index size, double length,
+                          Vector& point) {
   const double norm = gradient.segment(begin, size).norm();
   if (norm > 0) point.segment(begin, size) -= length / norm * gradient.segment(begin, size);
 }
 
-}  // namespace
-
-Stop minimize_waypoint(Cost& cost, const Settings& settings, Vector& parameters, History& history,
-                       Team& /*team*/) {
+inline Stop minimize_waypoint(Cost& cost, const Settings& settings, Vector& parameters,
+                              History& history, Team& /*team*/) {
   const Layout& layout = cost.layout();
   const Index split = layout.prototype_size();
   std::array<Vector, kWaypoints> waypoints;
