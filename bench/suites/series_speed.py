@@ -1,0 +1,48 @@
+"""Default FourierGMLVQ against aeon's MiniRocket classifier."""
+
+from statistics import geometric_mean
+
+from circlearn import FourierGMLVQ
+from circlearn.base import count_threads
+
+from ..harness import Settings, duration, ratio, table, targets
+from ..series import UCR_CREDIT, UCR_SETS, load_series
+from ..series_peers import Peer, absent, start_peer
+
+
+def compare(peer: Peer, settings: Settings) -> str:
+    options = {"n_jobs": count_threads(None), "random_state": 0}
+    peer.race(load_series(settings.data, "Coffee"), options, FourierGMLVQ())
+    rows = []
+    ratios: dict[str, list[float]] = {"fit": [], "predict": [], "one_row": []}
+    for name in UCR_SETS[:2] if settings.quick else UCR_SETS:
+        split = load_series(settings.data, name)
+        theirs, ours = peer.race(split, options, FourierGMLVQ())
+        row = [split.name]
+        for call, found in ratios.items():
+            found.append(theirs[call] / ours[call])
+            row.append(f"{duration(theirs[call])} / {duration(ours[call])} = {ratio(found[-1])}")
+        rows.append([*row, f"{theirs['accuracy']:.1f} / {ours['accuracy']:.1f}"])
+    checks = [
+        (f"{call.capitalize()}, geometric mean", f"{goal}x", ratio(mean), mean >= goal)
+        for call, goal in (("fit", 2), ("predict", 30))
+        for mean in [geometric_mean(ratios[call])]
+    ]
+    header = ["Set", "Fit", "Predict the test split", "Predict one series", "Accuracy, %"]
+    return f"Each cell is {peer.name} / circlearn.\n\n{table(header, rows)}\n\n{targets(checks)}"
+
+
+def run(settings: Settings) -> str:
+    with start_peer("aeon") as peer:
+        results = absent("aeon") if peer is None else compare(peer, settings)
+    return f"""
+# FourierGMLVQ against MiniRocket
+
+Both use their defaults and every core, and MiniRocket has compiled its kernels beforehand. It is
+the more [accurate](series_accuracy.md) of the two. Times are medians of up to five runs; a run of
+over a second is not repeated. {UCR_CREDIT if settings.data else ""}
+
+{results}
+
+aeon needs an environment of its own, whose interpreter `AEON_PYTHON` names: `pip install aeon`.
+"""
