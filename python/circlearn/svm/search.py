@@ -1,0 +1,216 @@
+"""The SVM that chooses its own kernel, κ and C."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.metrics import get_scorer
+from sklearn.utils import check_random_state
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from ..base import Floats, all_or_nothing, check_flag, public, read_targets, start_job
+from ..base.labels import encode_labels
+from ..columns import TabularClassifier
+from ..columns.cells import open_table
+from .directional import DirectionalSVC
+from .search_folds import Data, make_splits
+from .search_grid import Grid, make_grid
+from .search_rounds import Search, plan_rounds, run_rounds, tabulate
+from .search_trials import Scorer, call_scorer
+
+_SHARED = ("periods", "scale", "probability", "class_weight", "tol", "random_state")
+
+
+@public
+class DirectionalSVCCV(TabularClassifier):
+    """`DirectionalSVC` with its kernel, κ and C chosen by cross-validation.
+
+    Every candidate is tried on a sample of each fold. The best quarter go on to four times the
+    rows, for up to three rounds, and the winner is fitted to the whole table. Scaling, categories
+    and ranks are learned inside each fold, and each C starts from the solution at the one before.
+
+    Parameters
+    ----------
+    periods : dict, list, period or None, default=None
+        Which columns are periodic, as in `DirectionalSVC`.
+    kernels : sequence of str, default=("spline", "joint_laplace", "joint_von_mises")
+        Any of `DirectionalSVC`'s. A tie goes to the earlier kernel, then the smaller κ and C.
+    linear_kernels : sequence of str, default=("dot", "piecewise")
+        Tried with each summed kernel.
+    Cs : sequence of float, default=(0.01, 0.1, 1, 10, 100)
+    kappas : sequence of float or "scale", or "auto", default="auto"
+        Tried with each kernel that has a κ. "auto" is ¼, 1, 4 and 16 times the kernel's
+        `kappa="scale"`, to two digits, and at most 7.5 for a summed kernel.
+    n_landmarks : int, "auto" or None, default="auto"
+        For the kernels that have no near-linear exact solver. "auto" is 500 on more than 50,000
+        rows, and the exact kernel otherwise. None is always exact.
+    exhaustive : bool, default=False
+        Try every candidate on all rows of every fold, as `GridSearchCV` does. Otherwise the last
+        round trains on at most 32,000 rows of a fold, or up to 128,000 if one class dominates.
+    cv : int, splitter or iterable of (train, test), default=3
+        A number means stratified folds without shuffling, which keep `groups` whole.
+    scoring : str, callable or None, default=None
+        A scikit-learn scorer's name, or `scorer(estimator, X, y)`; higher is better. None is
+        accuracy, with rows weighted as in training: by sample weight times class weight.
+    probability : bool, default=False
+        Calibrate the final model. Candidates are calibrated only if `scoring` asks them for
+        probabilities.
+    scale, class_weight, tol
+        As in `DirectionalSVC`, for every candidate.
+    n_jobs : int, optional
+        Threads in all; by default `OMP_NUM_THREADS`, or else every usable core. Results do not
+        depend on it. Inside `joblib.parallel_config`, the search runs on that back end.
+    random_state : int, RandomState or None, default=0
+        For the samples of rows, the landmarks and the calibration folds.
+    verbose : bool, default=False
+        Show progress bars.
+
+    Attributes
+    ----------
+    best_params_ : dict
+        The winner's parameters, with `n_landmarks` if its kernel is approximated.
+    best_estimator_ : DirectionalSVC
+        Fitted to all rows with `best_params_`. It makes the predictions.
+    best_score_ : float
+    best_index_ : int
+    cv_results_ : dict of arrays
+        One entry for each candidate, under `GridSearchCV`'s keys, from the last round that it
+        reached. "iter" is that round, "n_resources" its training rows in a fold, and "converged"
+        whether every fit reached its optimum.
+    n_splits_ : int
+    classes_ : ndarray of shape (n_classes,)
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from circlearn import DirectionalSVCCV
+    >>> angles = np.random.default_rng(0).uniform(0, 360, (300, 2))
+    >>> aligned = np.cos(np.radians(angles[:, 0] - angles[:, 1])) > 0
+    >>> model = DirectionalSVCCV(periods=360).fit(angles, aligned)
+    >>> model.best_params_["kernel"], model.predict([[355, 5], [90, 270]]).tolist()
+    ('joint_von_mises', [True, False])
+    """
+
+    def __init__(
+        self,
+        periods: Any = None,
+        *,
+        kernels: Any = ("spline", "joint_laplace", "joint_von_mises"),
+        linear_kernels: Any = ("dot", "piecewise"),
+        Cs: Any = (0.01, 0.1, 1.0, 10.0, 100.0),
+        kappas: Any = "auto",
+        n_landmarks: int | str | None = "auto",
+        exhaustive: bool = False,
+        cv: Any = 3,
+        scoring: Any = None,
+        probability: bool = False,
+        scale: str | None = "standard",
+        class_weight: Any = None,
+        tol: float = 1e-3,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+        verbose: bool = False,
+    ) -> None:
+        self.periods = periods
+        self.kernels = kernels
+        self.linear_kernels = linear_kernels
+        self.Cs = Cs
+        self.kappas = kappas
+        self.n_landmarks = n_landmarks
+        self.exhaustive = exhaustive
+        self.cv = cv
+        self.scoring = scoring
+        self.probability = probability
+        self.scale = scale
+        self.class_weight = class_weight
+        self.tol = tol
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    @all_or_nothing
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Search, then fit the winner to all rows.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+        y : array of shape (n_samples,)
+        sample_weight : array of shape (n_samples,), optional
+            Multiplies each row's loss, and its part in the held-out scores.
+        groups : array of shape (n_samples,), optional
+            For the splitter: rows of one group are held out together.
+        """
+        exhaustive, scorer = check_flag("exhaustive", self.exhaustive), self._scorer()
+        check_flag("probability", self.probability)
+        data, grid = self._open(X, y, sample_weight)
+        random = check_random_state(self.random_state)
+        shared = {name: getattr(self, name) for name in _SHARED}
+        if not isinstance(self.random_state, int | np.integer):
+            # Tasks that drew from one generator would depend on the order in which they ran.
+            shared["random_state"] = int(random.randint(2**31 - 1))
+        search = Search(data, make_splits(self.cv, data, groups, random), grid, shared, scorer)
+        with start_job(self.n_jobs, self.verbose, type(self).__name__) as job:
+            standings = run_rounds(search, plan_rounds(search, exhaustive), job)
+
+        self.cv_results_, self.n_splits_ = tabulate(grid, standings), len(search.splits)
+        self.best_index_ = int(self.cv_results_["rank_test_score"].argmin())
+        self.best_params_ = grid.params(self.best_index_)
+        self.best_score_ = float(self.cv_results_["mean_test_score"][self.best_index_])
+        self.best_estimator_ = DirectionalSVC(
+            **shared, **self.best_params_, n_jobs=self.n_jobs, verbose=self.verbose
+        ).fit(X, y, sample_weight)
+        self.classes_ = self.best_estimator_.classes_
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The classes that `best_estimator_` predicts."""
+        return self._best().predict(X)
+
+    def decision_function(self, X: Any) -> Floats:
+        """The scores of `best_estimator_`."""
+        return self._best().decision_function(X)
+
+    @available_if(lambda search: search.probability)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Floats:
+        """Probabilities of shape (n_samples, n_classes), in the order of `classes_`."""
+        return np.asarray(self._best().predict_proba(X))
+
+    @available_if(lambda search: search.probability)  # type: ignore[untyped-decorator]
+    def predict_log_proba(self, X: Any) -> Floats:
+        """The logarithms of `predict_proba`."""
+        return np.asarray(self._best().predict_log_proba(X))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The score under `scoring`; by default, accuracy."""
+        scorer = self._scorer() or get_scorer("accuracy")
+        return call_scorer(scorer, self._best(), X, y, sample_weight)
+
+    def _best(self) -> DirectionalSVC:
+        if not hasattr(self, "best_estimator_"):
+            check_is_fitted(self, "best_estimator_")
+        return self.best_estimator_
+
+    def _scorer(self) -> Scorer | None:
+        if not (self.scoring is None or isinstance(self.scoring, str) or callable(self.scoring)):
+            raise ValueError(
+                "scoring must be one scorer: a name, a callable (estimator, X, y) or None; got "
+                f"{self.scoring!r}."
+            )
+        scorer: Scorer | None = get_scorer(self.scoring)
+        return scorer
+
+    def _open(self, X: Any, y: Any, sample_weight: Any) -> tuple[Data, Grid]:
+        """Check the whole table, so that its faults are named before any fold's."""
+        cells = open_table(X)
+        targets = read_targets(y, sample_weight, self.class_weight)
+        if len(targets.labels) != cells.rows:
+            raise ValueError(
+                "X and y have inconsistent numbers of samples: "
+                f"{cells.rows} and {len(targets.labels)}."
+            )
+        weights = targets.kept_sample_weight()
+        grid = make_grid(self, self._learn_columns(X, cells, weights, centre=True), weights)
+        given = None if sample_weight is None else targets.sample_weight
+        return Data(X, cells, *encode_labels(y), given, weights > 0), grid

@@ -1,0 +1,117 @@
+"""The candidates of a search, each as parameters of `DirectionalSVC`."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..base import Floats, check_choice, check_integer, check_number
+from ..columns import Table
+from .kernels import (
+    FAMILIES,
+    LINEAR_KERNELS,
+    MAX_SUMMED_KAPPA,
+    fit_kernel,
+    has_exact_features,
+    make_kernel,
+)
+from .landmarks import MAX_LANDMARKS
+from .parts import take_rows
+
+# SMO's time grows with the square of the rows. Past this many, landmarks take over.
+MAX_EXACT_ROWS = 50_000
+AUTO_LANDMARKS = 500
+MAX_CANDIDATES = 10_000
+
+_KAPPA_STEPS = (0.25, 1.0, 4.0, 16.0)
+_ROWS_FOR_KAPPA = 5000
+
+
+class Grid(NamedTuple):
+    """Every path is tried at every C. Candidates are numbered path by path."""
+
+    paths: list[dict[str, Any]]  # all parameters but C; κ rises within a kernel
+    Cs: list[float]  # rising
+
+    @property
+    def size(self) -> int:
+        return len(self.paths) * len(self.Cs)
+
+    def params(self, candidate: int) -> dict[str, Any]:
+        path, step = divmod(candidate, len(self.Cs))
+        return {**self.paths[path], "C": self.Cs[step]}
+
+    def neighbour(self, candidate: int, *, kappa: int = 0, C: int = 0) -> int:
+        """The same kernel, one step up or down in κ or C where the grid has such a step."""
+        path, step = divmod(candidate, len(self.Cs))
+        other = min(max(path + kappa, 0), len(self.paths) - 1)
+        if self.paths[other] | {"kappa": None} == self.paths[path] | {"kappa": None}:
+            path = other
+        return path * len(self.Cs) + min(max(step + C, 0), len(self.Cs) - 1)
+
+
+def make_grid(search: Any, table: Table, weights: Floats) -> Grid:
+    """The candidates of a `DirectionalSVCCV`, without those that would repeat another's model."""
+    kernels = [
+        check_choice("Each of kernels", name, FAMILIES) for name in _listed(search, "kernels")
+    ]
+    linear_kernels = [
+        check_choice("Each of linear_kernels", name, LINEAR_KERNELS)
+        for name in _listed(search, "linear_kernels")
+    ]
+    Cs = sorted({check_number("Each of Cs", C) for C in _listed(search, "Cs")})
+    landmarks = _count_landmarks(search.n_landmarks, np.count_nonzero(weights))
+    rows = np.flatnonzero(weights)
+    rows = rows[:: len(rows) // _ROWS_FOR_KAPPA + 1]
+    sample = take_rows(table, rows), weights[rows]
+
+    paths = []
+    for name in dict.fromkeys(kernels):
+        path: dict[str, Any] = {"kernel": name}
+        if landmarks and not has_exact_features(make_kernel(name)):
+            path["n_landmarks"] = landmarks
+        variants = [path]
+        if FAMILIES[name].profile != "joint" and table.linear.shape[1]:
+            variants = [{**path, "linear_kernel": each} for each in dict.fromkeys(linear_kernels)]
+        if FAMILIES[name].profile != "power":
+            kappas = _kappas(name, _listed(search, "kappas"), *sample)
+            variants = [{**each, "kappa": kappa} for each in variants for kappa in kappas]
+        paths += variants
+    grid = Grid(paths, Cs)
+    check_integer("The number of candidates", grid.size, high=MAX_CANDIDATES)
+    return grid
+
+
+def _listed(search: Any, name: str) -> list[Any]:
+    given = getattr(search, name)
+    if isinstance(given, np.ndarray):
+        given = given.tolist()
+    values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not values:
+        raise ValueError(f"{name} needs at least one value; got {given!r}.")
+    return values
+
+
+def _count_landmarks(n_landmarks: Any, rows: int) -> int | None:
+    if isinstance(n_landmarks, str):
+        check_choice("n_landmarks, if it is not a number or None,", n_landmarks, ["auto"])
+        return AUTO_LANDMARKS if rows > MAX_EXACT_ROWS else None
+    if n_landmarks is None:
+        return None
+    return check_integer("n_landmarks", n_landmarks, high=MAX_LANDMARKS)
+
+
+def _kappas(name: str, given: list[Any], table: Table, weights: Floats) -> list[float | str]:
+    natural = fit_kernel(name, table, weights)[0]["kappa"]
+    kappas: list[float | str] = []
+    for kappa in given:
+        if not isinstance(kappa, str):
+            # The kernel knows its own limit.
+            kappas.append(fit_kernel(name, table, weights, kappa=kappa)[0]["kappa"])
+        elif check_choice("A word in kappas", kappa, ["auto", "scale"]) == "scale":
+            kappas.append(kappa)
+        else:
+            # A summed kernel grows as exp(κ), so its last step stays well inside the limit.
+            most = np.inf if FAMILIES[name].profile == "joint" else MAX_SUMMED_KAPPA / 2
+            kappas += [float(f"{min(natural * step, most):.2g}") for step in _KAPPA_STEPS]
+    return sorted(dict.fromkeys(kappas), key=lambda kappa: natural if kappa == "scale" else kappa)
