@@ -103,6 +103,13 @@ def test_any_number_of_threads_gives_identical_results(make):
     np.testing.assert_array_equal(one.predict_proba(X), many.predict_proba(X))
 
 
+@pytest.mark.parametrize("call", ["predict", "predict_proba", "decision_function", "transform"])
+def test_many_rows_give_what_each_gives_alone(call):
+    X, y = blobs(gap=0.6)
+    measure = getattr(FourierGMLVQ(n_segments=40).fit(X, y), call)
+    np.testing.assert_allclose(measure(np.tile(X, (800, 1)))[-60:], measure(X), atol=1e-12)
+
+
 def fit_on_two_threads():
     GMLVQ(n_jobs=2, max_iter=3).fit(*blobs(2000, (40,)))
 

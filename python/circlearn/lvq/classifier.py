@@ -168,10 +168,7 @@ class PrototypeClassifier(
         """
         array = self._read(X)
         with np.errstate(over="ignore", invalid="ignore"):
-            rows = (self._packed_rows(array) - self.predictor_["center"]) * self.predictor_[
-                "factor"
-            ]
-            coordinates = project(rows, self.space_, self.predictor_)
+            coordinates = self._measure(self._coordinates, array)
         if not np.isfinite(coordinates).all():
             raise unusable_values(array)
         return coordinates
@@ -201,6 +198,9 @@ class PrototypeClassifier(
     def _n_features_out(self) -> int:
         return int(self.transform_prototypes().shape[1])
 
+    def _coordinates(self, predictor: dict[str, Any], rows: Floats, job: Job) -> Numbers:
+        return project((rows - predictor["center"]) * predictor["factor"], self.space_, predictor)
+
     def _read(self, X: Any) -> Numbers:
         return read_like_training(self, X, channels=self._takes_channels)
 
@@ -208,7 +208,8 @@ class PrototypeClassifier(
         return Job(count_threads(self.n_jobs))
 
     def _measure(self, measure: Any, array: Numbers) -> NDArray[Any]:
-        job, step = self._job(), _BATCH_VALUES // array[0].size
+        job = self._job()
+        step = _BATCH_VALUES // max(array[0].size, len(self.scale_)) + 1
         parts = [
             measure(self.predictor_, self._packed_rows(array[first : first + step]), job)
             for first in range(0, len(array), step)

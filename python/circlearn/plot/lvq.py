@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..base import check_choice, check_integer
 from ..lvq.inputs import read_like_training, require_fitted
-from .canvas import legend, literal, one_axes, panels
+from .canvas import legend, literal, one_axes, panels, pyplot
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -46,7 +46,7 @@ def prototypes(
     if X is not None:
         series = _one_channel(model, read_like_training(model, X, channels=in_time), channel)
         labels = _read_labels(y, len(series))
-    drawn = panels(axes, len(names), sharex=True, sharey=True)
+    drawn = panels(axes, len(names), sharey=True)
     for ax, name in zip(drawn, names, strict=True):
         members = np.flatnonzero(labels == name)
         members = members[:: len(members) // (_MAX_SERIES + 1) + 1]
@@ -134,7 +134,9 @@ def learning_curves(model: Any, *, axes: Any = None) -> "list[Axes]":
 
 
 def _style(position: int) -> dict[str, Any]:
-    return {"color": f"C{position % 10}", "marker": _MARKERS[position // 10 % len(_MARKERS)]}
+    # The palette alternates strong and pale colours; the strong ones are used first.
+    color = pyplot().get_cmap("tab20")(2 * (position % 10) + position // 10 % 2)
+    return {"color": color, "marker": _MARKERS[position // 20 % len(_MARKERS)]}
 
 
 def _read_labels(y: Any, rows: int) -> NDArray[Any]:
@@ -179,9 +181,9 @@ def _by_feature(model: Any, channel: int, ax: "Axes") -> None:
 
 def _by_time(model: Any, channel: int, ax: "Axes") -> None:
     ax.plot(_profile(model, model.time_relevances_, channel))
-    ax.set(xlabel="Time step", ylim=(0, None))
+    ax.set_xlabel("Time step")
     if len(model.magnitude_frequencies_):
-        ax.set_title("Coefficients only, without magnitudes and envelopes", fontsize="medium")
+        ax.set_title("Coefficients only, no magnitudes", fontsize="medium")
 
 
 def _by_frequency(model: Any, channel: int, ax: "Axes") -> None:
