@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.linalg import eigh, svd
+from numpy.linalg import eigh, svd
 
 from ..base import Floats
 from .records import Numbers, unpack
