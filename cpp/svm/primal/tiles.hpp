@@ -31,7 +31,7 @@ class Tiles {
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index count() const { return ceil_div(rows_, kLanes); }
   [[nodiscard]] Index features() const { return features_; }
-  // How many tiles make one task for a thread.
+  // How many tiles repay starting a thread for a single pass.
   [[nodiscard]] Index chunk() const { return ceil_div(kChunkLanes, features_ + 1); }
   [[nodiscard]] double mean_weight() const { return mean_weight_; }
 
@@ -45,7 +45,7 @@ class Tiles {
   [[nodiscard]] Deviations deviations(const Vector& centres, Team& team) const;
 
  private:
-  static constexpr Index kChunkLanes = 1024;
+  static constexpr Index kChunkLanes = 4096;
 
   Index rows_;
   Index features_;

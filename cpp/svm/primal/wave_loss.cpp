@@ -8,8 +8,8 @@ namespace {
 
 constexpr double kTurn = 2 * std::numbers::pi;
 constexpr Index kMostChunks = 256;
-// Keeps two threads' sums off one cache line.
-constexpr Index kPadding = 16;
+// Hundreds of passes share the threads, so smaller tasks pay.
+constexpr Index kFinerChunks = 5;
 
 void trace_sawtooth(const Sawtooth<float> wave, const float* __restrict phases,
                     float* __restrict values, float* __restrict by_peak,
@@ -29,13 +29,14 @@ WaveLoss::WaveLoss(const Table& table, const BinaryProblem& problem, Wave wave, 
       wave_(wave),
       team_(team),
       tiles_(table, problem, {}, wave == Wave::kCosine ? 1 : 0, team),
-      chunk_tiles_(std::max(tiles_.chunk(), ceil_div(tiles_.count(), kMostChunks))),
+      chunk_tiles_(std::max(ceil_div(tiles_.chunk(), kFinerChunks), ceil_div(tiles_.count(), kMostChunks))),
       rounded_(layout_.size()),
       sawteeth_(layout_.angles, {0.0, 0.5}),
       peak_cosines_(layout_.angles),
       peak_sines_(layout_.angles),
       waves_(3 * layout_.angles * ceil_div(tiles_.count(), chunk_tiles_)),
-      sums_(layout_.size() + kPadding, ceil_div(tiles_.count(), chunk_tiles_)) {}
+      strips_((layout_.size() + 1) * ceil_div(tiles_.count(), chunk_tiles_)),
+      sums_(layout_.size() + 1, ceil_div(tiles_.count(), chunk_tiles_)) {}
 
 double WaveLoss::evaluate(const Vector& parameters, Vector& gradient) {
   return sum_over_rows(parameters, true, gradient);
@@ -80,8 +81,13 @@ void WaveLoss::sum_chunk(Index chunk, const Vector& parameters, bool hinge) {
   Lanes* const by_peak = values + angles;
   Lanes* const by_asymmetry = by_peak + angles;
   const Index shapes = wave_ == Wave::kAsymmetric ? 2 * angles : angles;
-  sums_.col(chunk).setZero();
-  double* const sums = &sums_(0, chunk);
+  // Adding across a vector is slow, so that waits until the chunk is done.
+  Strip* const strips = strips_.data() + (layout_.size() + 1) * chunk;
+  std::fill_n(strips, layout_.size() + 1, Strip::Zero());
+  const auto add = [strips](Index sum, const auto& terms) {
+    strips[sum] += (terms.template segment<16>(0) + terms.template segment<16>(16)) +
+                   (terms.template segment<16>(32) + terms.template segment<16>(48));
+  };
 
   const Index end = std::min((chunk + 1) * chunk_tiles_, tiles_.count());
   for (Index tile = chunk * chunk_tiles_; tile < end; ++tile) {
@@ -103,12 +109,14 @@ void WaveLoss::sum_chunk(Index chunk, const Vector& parameters, bool hinge) {
     const Lanes scores = combine(waves, features, rounded_.data() + angles, linear);
     const Lanes& signed_weights = tiles_.signed_weights(tile);
     const Lanes pull = hinge ? hinge_pull(signed_weights, scores) : Lanes(signed_weights.abs());
-    for (Index j = 0; j < angles; ++j) sums[j] += dot(pull, values[j]);
-    for (Index j = 0; j < linear; ++j) sums[angles + j] += dot(pull, features[j]);
-    for (Index j = 0; j < shapes; ++j) sums[layout_.peak(j)] += dot(pull, by_peak[j]);
-    sums[layout_.intercept()] += pull.sum();
-    sums[layout_.size()] += hinge_loss(signed_weights, scores);
+    for (Index j = 0; j < angles; ++j) add(j, pull * values[j]);
+    for (Index j = 0; j < linear; ++j) add(angles + j, pull * features[j]);
+    for (Index j = 0; j < shapes; ++j) add(layout_.peak(j), pull * by_peak[j]);
+    add(layout_.intercept(), pull);
+    add(layout_.size(), pull.abs() - pull * scores);
   }
+  double* const sums = &sums_(0, chunk);
+  for (Index j = 0; j <= layout_.size(); ++j) sums[j] = strips[j].sum();
   for (Index j = 0; j < angles; ++j) {
     sums[layout_.peak(j)] *= parameters[j];
     sums[layout_.asymmetry(j)] *= parameters[j];

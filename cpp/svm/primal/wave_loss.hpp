@@ -37,6 +37,8 @@ class WaveLoss {
   }
 
  private:
+  using Strip = Eigen::Array<float, 16, 1>;
+
   double sum_over_rows(const Vector& parameters, bool hinge, Vector& derivatives);
   void sum_chunk(Index chunk, const Vector& parameters, bool hinge);
 
@@ -49,6 +51,7 @@ class WaveLoss {
   std::vector<Sawtooth<float>> sawteeth_;
   Eigen::ArrayXf peak_cosines_, peak_sines_;
   std::vector<Lanes> waves_;  // for each chunk and angle: g and its two derivatives
+  std::vector<Strip> strips_;  // for each chunk: running sums, as in sums_
   Matrix sums_;               // for each chunk: the derivatives, then the loss
 };
 
