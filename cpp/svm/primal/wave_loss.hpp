@@ -50,9 +50,9 @@ class WaveLoss {
   Eigen::ArrayXf rounded_;
   std::vector<Sawtooth<float>> sawteeth_;
   Eigen::ArrayXf peak_cosines_, peak_sines_;
-  std::vector<Lanes> waves_;  // for each chunk and angle: g and its two derivatives
+  std::vector<Lanes> waves_;   // for each chunk and angle: g and its two derivatives
   std::vector<Strip> strips_;  // for each chunk: running sums, as in sums_
-  Matrix sums_;               // for each chunk: the derivatives, then the loss
+  Matrix sums_;                // for each chunk: the derivatives, then the loss
 };
 
 }  // namespace circlearn::primal
