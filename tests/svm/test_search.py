@@ -185,7 +185,7 @@ def test_halving_chooses_as_well_as_the_full_search(joint):
     results = pd.DataFrame(halving.cv_results_)
     finalists = results[results["iter"] == 1]
     assert len(finalists) < len(results) / 2
-    assert set(results["n_resources"]) == {600, 1600}
+    assert set(results["n_resources"]) == {400, 1600}
     assert finalists["rank_test_score"].max() <= len(finalists)
     full_scores = full.cv_results_["mean_test_score"]
     assert_allclose(finalists["mean_test_score"], full_scores[finalists.index], atol=2e-3)

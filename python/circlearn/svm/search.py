@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from ..base import Floats, all_or_nothing, check_flag, public, read_targets, start_job
+from ..base import Floats, all_or_nothing, check_flag, check_number, public, read_targets, start_job
 from ..base.labels import encode_labels
 from ..columns import TabularClassifier
 from ..columns.cells import open_table
@@ -26,9 +26,9 @@ _SHARED = ("periods", "scale", "probability", "class_weight", "tol", "random_sta
 class DirectionalSVCCV(TabularClassifier):
     """`DirectionalSVC` with its kernel, κ and C chosen by cross-validation.
 
-    Every candidate is tried on a sample of each fold. The best quarter go on to four times the
-    rows, for up to three rounds, and the winner is fitted to the whole table. Scaling, categories
-    and ranks are learned inside each fold, and each C starts from the solution at the one before.
+    Every candidate is tried on a sample of each fold. The best go on to four times the rows, for
+    up to three rounds, and the winner is fitted to the whole table. Scaling, categories and ranks
+    are learned inside each fold, and each C starts from the solution at the one before.
 
     Parameters
     ----------
@@ -144,6 +144,7 @@ class DirectionalSVCCV(TabularClassifier):
         """
         exhaustive, scorer = check_flag("exhaustive", self.exhaustive), self._scorer()
         check_flag("probability", self.probability)
+        check_number("tol", self.tol, high=1.0)
         data, grid = self._open(X, y, sample_weight)
         random = check_random_state(self.random_state)
         shared = {name: getattr(self, name) for name in _SHARED}

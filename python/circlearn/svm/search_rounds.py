@@ -19,11 +19,13 @@ from .search_trials import Brake, Outcome, Scorer, run_trial
 
 MAX_SEARCH_ROWS = 32_000
 
-_GROWTH = 4  # from one round to the next, the rows grow and the candidates shrink by this factor
+_GROWTH = 4  # of the rows, from one round to the next
 _MOST_ROUNDS = 3
-_FEWEST_ROWS = 600
+_FEWEST_ROWS = 400
 _FEWEST_TEST_ROWS = 2000
-_FEWEST_SURVIVORS = 3
+_FINALISTS = 4
+# Close enough to the optimum to tell which candidates deserve more rows.
+_SCREENING_TOL = 0.05
 # A sample says little unless it has this many rows outside its largest class.
 _FEWEST_MINORITY_ROWS = 200
 
@@ -54,9 +56,9 @@ def plan_rounds(search: Search, exhaustive: bool) -> list[int | None]:
     fewest = max(_FEWEST_ROWS, math.ceil(_FEWEST_MINORITY_ROWS / minority_share))
     last = min(rows, max(MAX_SEARCH_ROWS, min(fewest, _GROWTH * MAX_SEARCH_ROWS)))
     plan: list[int | None] = [None if last == rows else last]
-    size, candidates = last, search.grid.size
-    while len(plan) < _MOST_ROUNDS and size >= 2 * fewest and candidates > 2 * _FEWEST_SURVIVORS:
-        size, candidates = max(size // _GROWTH, fewest), math.ceil(candidates / _GROWTH)
+    size = last
+    while len(plan) < _MOST_ROUNDS and size >= 2 * fewest and search.grid.size > 2 * _FINALISTS:
+        size = max(size // _GROWTH, fewest)
         plan.insert(0, size)
     return plan
 
@@ -72,11 +74,13 @@ def run_rounds(search: Search, plan: list[int | None], job: Job) -> Standings:
     candidates = list(range(count))
     for number, rows in enumerate(plan):
         if number:
-            candidates = _survivors(search.grid, standings)
+            quota = round(count * (_FINALISTS / count) ** (number / (len(plan) - 1)))
+            candidates = _survivors(search.grid, standings, quota)
         # On the earlier, small samples the exact kernel costs less than its landmarks would.
-        exact = number + 1 < len(plan)
+        screening = {"n_landmarks": None, "tol": max(search.shared["tol"], _SCREENING_TOL)}
+        changes = screening if number + 1 < len(plan) else {}
         part = job_part(job, number / len(plan), (number + 1) / len(plan))
-        _run_round(search, candidates, rows, exact, standings.outcomes, part)
+        _run_round(search, candidates, rows, changes, standings.outcomes, part)
         standings.rounds[candidates], standings.rows[candidates] = number, rows or most_rows
         if np.isnan(standings.outcomes[0, candidates]).all():
             raise ValueError(
@@ -87,7 +91,12 @@ def run_rounds(search: Search, plan: list[int | None], job: Job) -> Standings:
 
 
 def _run_round(
-    search: Search, candidates: list[int], rows: int | None, exact: bool, outcomes: Floats, job: Job
+    search: Search,
+    candidates: list[int],
+    rows: int | None,
+    changes: dict[str, Any],
+    outcomes: Floats,
+    job: Job,
 ) -> None:
     grid = search.grid
     paths = [list(path) for _, path in itertools.groupby(candidates, lambda at: at // len(grid.Cs))]
@@ -104,8 +113,7 @@ def _run_round(
             template = DirectionalSVC(**search.shared)
             fold = read_fold(search.data, split, template, search.scorer is not None)
             for path in paths:
-                params = search.shared | grid.params(path[0])
-                params |= {"n_landmarks": None} if exact else {}
+                params = search.shared | grid.params(path[0]) | changes
                 Cs = [grid.params(candidate)["C"] for candidate in path]
                 yield delayed(run_trial)(fold, params, Cs, search.scorer, task_job)
 
@@ -122,10 +130,9 @@ def _run_round(
         brake.pulled = True
 
 
-def _survivors(grid: Grid, standings: Standings) -> list[int]:
+def _survivors(grid: Grid, standings: Standings, quota: int) -> list[int]:
     order = np.argsort(rank(standings), kind="stable").tolist()
-    entered = np.count_nonzero(standings.rounds == standings.rounds.max())
-    kept = order[: max(math.ceil(entered / _GROWTH), _FEWEST_SURVIVORS)]
+    kept = order[:quota]
     leader = order[0]
     if "n_landmarks" in grid.params(leader):
         # Landmarks suit a wide kernel, and may yet lose more than the kernel gains.
