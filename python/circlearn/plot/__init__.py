@@ -1,5 +1,7 @@
 """Pictures of fitted models. They need matplotlib: `pip install 'circlearn[plot]'`."""
 
+from .column_effects import effects
 from .lvq import learning_curves, projection, prototypes, relevances
+from .torus import decision_map
 
-__all__ = ["learning_curves", "projection", "prototypes", "relevances"]
+__all__ = ["decision_map", "effects", "learning_curves", "projection", "prototypes", "relevances"]

@@ -60,7 +60,7 @@ def make_grid(search: Any, table: Table, weights: Floats) -> Grid:
         for name in _listed(search, "linear_kernels")
     ]
     Cs = sorted({check_number("Each of Cs", C) for C in _listed(search, "Cs")})
-    landmarks = _count_landmarks(search.n_landmarks, np.count_nonzero(weights))
+    landmarks = _count_landmarks(search.n_landmarks, int(np.count_nonzero(weights)))
     rows = np.flatnonzero(weights)
     rows = rows[:: len(rows) // _ROWS_FOR_KAPPA + 1]
     sample = take_rows(table, rows), weights[rows]

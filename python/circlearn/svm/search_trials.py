@@ -46,10 +46,10 @@ class FoldSVC(DirectionalSVC):
     def _read(self, X: Any) -> Table:
         return self._fold.test if X is self._fold.X_test else super()._read(X)
 
-    def predict_proba(self, X: Any) -> Floats:  # type: ignore[override]
+    def predict_proba(self, X: Any) -> Floats:
         return np.exp(self.predict_log_proba(X))
 
-    def predict_log_proba(self, X: Any) -> Floats:  # type: ignore[override]
+    def predict_log_proba(self, X: Any) -> Floats:
         """Calibration costs five more fits, so it waits for a scorer that needs it."""
         if not self.probability:
             raise ValueError("This scoring needs probabilities. Set probability=True.")

@@ -1,0 +1,83 @@
+"""Any fitted tabular classifier as a function from a table to scores."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.validation import check_is_fitted
+
+from ..base import Floats, Job, count_threads
+from ..baselines.features import embedded_blocks
+from ..baselines.mlp import DirectionalMLPClassifier
+from ..baselines.softmax import SoftmaxClassifier
+from ..columns import State, Table
+from ..svm.directional import DirectionalSVC
+from ..svm.pairwise import PairwiseSVC
+from ..svm.parts import row_blocks, take_rows
+
+# The most cells of a made-up table that are held at once: 32 MB.
+BLOCK_CELLS = 2**22
+
+
+class Scores:
+    """The one place that knows how the models differ."""
+
+    def __init__(self, model: Any) -> None:
+        if not isinstance(model, PairwiseSVC | SoftmaxClassifier) and hasattr(model, "cv"):
+            check_is_fitted(model)
+            model = getattr(model, "best_estimator_", model)
+        if not isinstance(model, PairwiseSVC | SoftmaxClassifier):
+            raise TypeError(
+                "Effects need one of circlearn's classifiers that take periods; got "
+                f"{type(model).__name__}. For a pipeline, pass its last step and that step's input."
+            )
+        check_is_fitted(model, "columns_")
+        self.model: Any = model
+        self.state: State = model.columns_
+        self.classes: list[Any] = model.classes_.tolist()
+        self.is_pairwise = isinstance(model, PairwiseSVC) or len(self.classes) == 2
+        self.is_additive = not isinstance(model, DirectionalMLPClassifier) and not (
+            isinstance(model, DirectionalSVC) and model.scorer_["kernel"]["profile"] == "joint"
+        )
+        self.is_log_odds = isinstance(model, SoftmaxClassifier) or hasattr(model, "calibration_")
+        self._job = Job(count_threads(getattr(model, "n_jobs", None)))
+
+    def outputs(self) -> list[Any]:
+        if not self.is_pairwise:
+            return self.classes
+        return [(a, b) for at, a in enumerate(self.classes) for b in self.classes[at + 1 :]]
+
+    def raw(self, table: Table) -> Floats:
+        """Rows by `outputs`."""
+        model = self.model
+        if isinstance(model, SoftmaxClassifier):
+            blocks = embedded_blocks(table, model._working_width())
+            return np.vstack([model._score(features).T for _, features in blocks])
+        scores: Floats = model._finite_scores(table, self._job)
+        if hasattr(model, "calibration_"):
+            slopes, offsets = model.calibration_.T
+            scores = scores * slopes + offsets
+        return scores
+
+    def by_class(self, table: Table) -> Floats:
+        """Each class's mean score against the others; for two classes, only the second's."""
+        count = len(self.classes)
+        if count == 2:
+            return self.raw(table)
+        if not self.is_pairwise:
+            scores = self.raw(table)
+            return np.asarray((scores - scores.mean(axis=1, keepdims=True)) * count / (count - 1))
+        first, second = np.triu_indices(count, 1)
+        unit = sparse.identity(count, format="csr")
+        signs = (unit[second] - unit[first]) / (count - 1)
+        return np.vstack([self.raw(block) @ signs for block in self._blocks(table)])
+
+    def decisions(self, table: Table) -> Floats:
+        """What `decision_function` gives, as rows by one or by classes."""
+        if isinstance(self.model, SoftmaxClassifier):
+            return self.raw(table)
+        parts = [self.model._decide(block, self._job) for block in self._blocks(table)]
+        return np.concatenate(parts).reshape(len(table.phases), -1)
+
+    def _blocks(self, table: Table) -> list[Table]:
+        return [take_rows(table, rows) for rows in row_blocks(len(table.phases), len(self.classes))]

@@ -1,0 +1,191 @@
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
+
+from circlearn import (
+    AsymmetricKernelSVC,
+    DirectionalLogisticRegression,
+    DirectionalMLPClassifier,
+    DirectionalSVC,
+    DirectionalSVCCV,
+    PegasosSVC,
+    VonMisesNB,
+    WaveSVC,
+    kernel_matrix,
+)
+from circlearn.effects import additive, contributions, decision_surface, effect_curves, terms
+from mixed_table import PERIODS, TERMS, mixed_table
+
+SUMMED = [
+    *(
+        DirectionalSVC(PERIODS, kernel=kernel, linear_kernel=linear)
+        for kernel in ("spline", "triangle", "cosine", "von_mises", "laplace")
+        for linear in ("dot", "piecewise")
+    ),
+    DirectionalSVC(PERIODS, kernel="triangle", degree=3, scale="minmax"),
+    DirectionalSVC(PERIODS, solver="newton", scale=None, probability=True),
+    DirectionalSVCCV(PERIODS, kernels="spline", Cs=1),
+    PegasosSVC(PERIODS, n_harmonics=2),
+    WaveSVC(PERIODS),
+    WaveSVC(PERIODS, wave="asymmetric"),
+    AsymmetricKernelSVC(PERIODS),
+    DirectionalLogisticRegression(PERIODS),
+    VonMisesNB(PERIODS),
+]
+
+
+@pytest.mark.parametrize("model", SUMMED)
+def test_contributions_add_up_to_the_decision_function(model):
+    X, y = mixed_table()
+    model = clone(model).fit(X[:200], y[:200])
+    parts = contributions(model, X)
+    assert (parts.columns, parts.outputs) == (TERMS, [("c00", "c01")])
+    assert_allclose(parts.values.sum(1) + parts.intercept, model.decision_function(X), atol=1e-6)
+    gaps = X.isna().to_numpy()[:, [0, 1, 1, 2, 3]]
+    assert_allclose(parts.values[gaps], 0, atol=1e-6)
+
+
+@pytest.mark.parametrize("model", [model for model in SUMMED[-9:] if "CV" not in str(model)])
+def test_contributions_for_many_classes_give_the_same_votes(model):
+    X, y = mixed_table(4)
+    model = clone(model)
+    if hasattr(model, "probability"):
+        model.set_params(probability=False)
+    parts = contributions(model.fit(X, y), X)
+    scores = parts.values.sum(axis=1) + parts.intercept
+    if parts.outputs != model.classes_.tolist():
+        signs = np.array(
+            [1.0 * (model.classes_ == b) - (model.classes_ == a) for a, b in parts.outputs]
+        )
+        votes, confidence = (scores[:, :, None] * signs > 0).sum(axis=1), scores @ signs
+        scores = votes + confidence / (3 * (np.abs(confidence) + 1))
+    assert_allclose(scores, model.decision_function(X), atol=1e-6)
+
+
+def test_contributions_add_up_to_libsvm_s_pair_scores():
+    X, y = mixed_table(3)
+    parts = contributions(DirectionalSVC(PERIODS, tol=1e-9).fit(X, y), X)
+    gram = kernel_matrix(X, periods=PERIODS)
+    peer = SVC(kernel="precomputed", tol=1e-9, decision_function_shape="ovo").fit(gram, y)
+    assert_allclose(parts.values.sum(1) + parts.intercept, -peer.decision_function(gram), atol=1e-3)
+
+
+def test_a_curve_is_the_fitted_wave():
+    X, y = mixed_table()
+    model = DirectionalLogisticRegression(PERIODS).fit(X, y)
+    wind, day, year, level, site = effect_curves(model, X)
+    cosine, sine = model.coef_[0, :2]
+    angles = np.radians(np.arange(361))
+    assert_allclose(wind.values, np.arange(361))
+    assert_allclose(
+        (wind.effect - wind.missing)[:, 0], cosine * np.cos(angles) + sine * np.sin(angles)
+    )
+    assert (day.kind, day.period, year.kind, year.period) == ("day", 24, "year", 365.25)
+    slope = model.coef_[0, 6] / model.columns_["linear_scale"][0]
+    assert_allclose(level.effect[:, 0], slope * (level.values - X["level"].mean()), atol=1e-9)
+    assert site.values.tolist() == ["a", "b", "c"]
+    assert_allclose((site.effect - site.missing)[:, 0], model.coef_[0, 7:])
+    assert wind.strength == pytest.approx(np.hypot(cosine, sine) / np.sqrt(2), rel=0.1)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        DirectionalSVC(PERIODS, linear_kernel="piecewise"),
+        DirectionalSVC(PERIODS, kernel="joint_laplace", probability=True),
+        DirectionalSVC(PERIODS, kernel="joint_von_mises"),
+        DirectionalMLPClassifier(PERIODS, hidden_layer_sizes=8, tol=1, n_iter_no_change=2),
+    ],
+)
+def test_curves_are_the_mean_change_in_the_decision_function(model, monkeypatch):
+    if isinstance(model, DirectionalMLPClassifier):
+        pytest.importorskip("torch")
+    monkeypatch.setattr(terms, "BLOCK_CELLS", 5000)
+    X, y = mixed_table(rows=60)
+    model = clone(model).fit(X, y)
+    for curve in effect_curves(model, X, ["wind", 2, "site"], n_points=5):
+        changed = [X.assign(**{curve.name: value}) for value in [*curve.values, np.nan]]
+        expected = [model.decision_function(each) - model.decision_function(X) for each in changed]
+        assert_allclose([*curve.effect[:, 0], *curve.missing], np.mean(expected, axis=1), atol=1e-5)
+        assert curve.exact == ("piecewise" in str(model))
+
+
+@pytest.mark.parametrize("model", [DirectionalSVC(PERIODS), VonMisesNB(PERIODS)])
+def test_a_class_s_curve_is_its_mean_lead_over_the_others(model):
+    X, y = mixed_table(3)
+    model = clone(model).fit(X, y)
+    (curve,) = effect_curves(model, X, "wind", n_points=5)
+    parts = contributions(model, X[:5].assign(wind=curve.values))
+    a, b, c = parts.values[:, 0].T
+    first_lead = -(a + b) / 2 if isinstance(model, DirectionalSVC) else a - (b + c) / 2
+    assert_allclose(curve.effect[:, 0] - curve.missing[0], first_lead, atol=1e-9)
+    assert_allclose(curve.effect.sum(axis=1), 0, atol=1e-9)
+
+
+def test_densities_count_known_values_only():
+    X = pd.DataFrame(
+        {
+            "wind": ["N", "N", "E", "calm"],
+            "level": [0, 1, 2, np.nan],
+            "site": pd.Categorical(["a", None, "b", "b"]),
+            "blank": np.nan,
+        }
+    )
+    model = DirectionalSVC({"wind": 360}).fit(X, [0, 0, 1, 1])
+    for frame in (X, pl.from_pandas(X)):
+        wind, level, site, blank = (curve.density for curve in effect_curves(model, frame))
+        assert_allclose(wind[:2], [[0, 90], [0.5, 0.25]])
+        assert_allclose(level[:2], [[0, 1, 2], [0.25] * 3])
+        assert_allclose(site.shares, [0.25, 0.5])
+        assert not len(blank.shares)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_surface_of_two_angles_is_the_model_s_prediction(classes):
+    X = np.random.default_rng(0).uniform([-180, 0], [180, 24], (200, 2))
+    y = ((X[:, 0] / 360 + X[:, 1] / 24) % 1 * classes).astype(int)
+    model = DirectionalSVC([360, 24], kernel="joint_von_mises", probability=True).fit(X, y)
+    surface = decision_surface(model, X, n_points=9)
+    assert_allclose(surface.x.values, np.linspace(-180, 180, 9))
+    assert_allclose(np.column_stack([surface.x.rows, surface.y.rows]), X, atol=1e-6)
+    grid = np.stack(np.meshgrid(surface.x.values, surface.y.values), axis=-1).reshape(-1, 2)
+    assert_allclose(surface.scores.ravel(), model.decision_function(grid).ravel(), atol=1e-6)
+    assert_array_equal(surface.predicted.ravel(), model.predict(grid))
+
+
+def test_the_surface_averages_over_other_columns():
+    X = np.random.default_rng(0).uniform(0, 24, (40, 3))
+    model = DirectionalSVC([24, None, 24], kernel="joint_laplace").fit(X, X.sum(axis=1) > 36)
+    surface = decision_surface(model, X, [2, 0], n_points=5)
+    X[:, 2], X[:, 0] = 6, 12
+    assert surface.scores[2, 1] == pytest.approx(model.decision_function(X).mean())
+
+
+def test_refusals(monkeypatch):
+    X, y = mixed_table(rows=40)
+    model = DirectionalSVC(PERIODS).fit(X, y)
+    with pytest.raises(ValueError, match=r"interact.*effect_curves"):
+        contributions(DirectionalSVC(PERIODS, kernel="joint_laplace").fit(X, y), X)
+    with pytest.raises(TypeError, match="got Pipeline"):
+        contributions(make_pipeline(model), X)
+    for unfitted in (DirectionalSVC(), DirectionalSVCCV()):
+        with pytest.raises(NotFittedError):
+            effect_curves(unfitted, X)
+    with pytest.raises(ValueError, match=r"'gust'.*time_day"):
+        effect_curves(model, X, "gust")
+    with pytest.raises(ValueError, match="feature names"):
+        effect_curves(model, X.rename(columns={"wind": "gust"}))
+    with pytest.raises(ValueError, match="n_points"):
+        effect_curves(model, X, n_points=1)
+    for columns in (None, ["wind", "level"], ["wind", "wind"]):
+        with pytest.raises(ValueError, match="two of the periodic columns"):
+            decision_surface(model, X, columns)
+    monkeypatch.setattr(additive, "MAX_VALUES", 100)
+    with pytest.raises(ValueError, match="fewer rows"):
+        contributions(model, X)
