@@ -103,7 +103,7 @@ def _run_round(
     splits = {number: split for number, split in enumerate(search.splits) if split}
     slots = list(itertools.product(splits, paths))
     workers, brake = min(job.threads, len(slots)), Brake()
-    task_job = Job(job.threads // workers, brake)
+    threads = job.threads // workers
 
     def tasks() -> Iterator[Any]:
         """Lazy, so that only a few folds are in memory at once."""
@@ -115,7 +115,7 @@ def _run_round(
             for path in paths:
                 params = search.shared | grid.params(path[0]) | changes
                 Cs = [grid.params(candidate)["C"] for candidate in path]
-                yield delayed(run_trial)(fold, params, Cs, search.scorer, task_job)
+                yield delayed(run_trial)(fold, params, Cs, search.scorer, threads, brake)
 
     # The solvers release the GIL, so threads suffice unless the user has chosen a back end.
     parallel = Parallel(workers, prefer="threads", return_as="generator")
@@ -127,7 +127,7 @@ def _run_round(
             if job.report:
                 job.report((done + 1) / len(slots))
     finally:
-        brake.pulled = True
+        brake.pull()
 
 
 def _survivors(grid: Grid, standings: Standings, quota: int) -> list[int]:

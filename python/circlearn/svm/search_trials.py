@@ -1,10 +1,12 @@
 """One task of a search: one kernel on one fold, solved along C and scored at each."""
 
 import copy
+import threading
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,11 +31,29 @@ class Outcome(NamedTuple):
 class Brake:
     """Stops the tasks on other threads, which Ctrl-C does not reach. Solvers report to it."""
 
-    pulled = False
+    def __init__(self) -> None:
+        # No locks, so that a copy can travel to another process, where it does nothing.
+        self._pulled = False
+        self._busy_threads: set[int] = set()
 
     def __call__(self, done: float = 0.0) -> None:
-        if self.pulled:
+        if self._pulled:
             raise CancelledError
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        self._busy_threads.add(threading.get_ident())
+        try:
+            self()
+            yield
+        finally:
+            self._busy_threads.discard(threading.get_ident())
+
+    def pull(self) -> None:
+        """Waits, because a thread that is still in the core when Python exits aborts the process."""
+        self._pulled = True
+        while self._busy_threads - {threading.get_ident()}:
+            time.sleep(0.005)
 
 
 class FoldSVC(DirectionalSVC):
@@ -45,6 +65,9 @@ class FoldSVC(DirectionalSVC):
 
     def _read(self, X: Any) -> Table:
         return self._fold.test if X is self._fold.X_test else super()._read(X)
+
+    def _pair_scores(self, table: Table, job: Job) -> Floats:
+        return super()._pair_scores(table, self._job)
 
     def predict_proba(self, X: Any) -> Floats:
         return np.exp(self.predict_log_proba(X))
@@ -61,9 +84,21 @@ class FoldSVC(DirectionalSVC):
 
 
 def run_trial(
-    fold: Fold, params: dict[str, Any], Cs: list[float], scorer: Scorer | None, job: Job
+    fold: Fold,
+    params: dict[str, Any],
+    Cs: list[float],
+    scorer: Scorer | None,
+    threads: int,
+    brake: Brake,
 ) -> list[Outcome]:
     """`params` are those of `DirectionalSVC`. No scorer means accuracy."""
+    with brake.watching():
+        return _score_path(fold, params, Cs, scorer, Job(threads, brake))
+
+
+def _score_path(
+    fold: Fold, params: dict[str, Any], Cs: list[float], scorer: Scorer | None, job: Job
+) -> list[Outcome]:
     start = time.perf_counter()
     blank = _blank_model(fold, params, job)
     kernel, table, landmarks = blank._prepare_kernel(fold.train, fold.targets, job)
