@@ -7,10 +7,10 @@ namespace {
 
 constexpr Index kBlockRows = 96;
 // Multiply-adds: few enough between polls for Ctrl-C, and enough in a share to repay a thread.
-constexpr Index kBlockWork = Index{1} << 29;
-constexpr Index kShareWork = Index{1} << 19;
+constexpr Index kBlockWork = 1U << 29U;
+constexpr Index kShareWork = 1U << 19U;
 constexpr Index kMaxShares = 32;
-constexpr Index kMaxSharedDoubles = Index{1} << 25;
+constexpr Index kMaxSharedDoubles = 1U << 25U;
 
 Index work_per_row(const Layout& layout) {
   return layout.size() - layout.prototype_size() + (layout.prototypes() + 16) * (layout.image + 16);

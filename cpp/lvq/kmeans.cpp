@@ -8,7 +8,7 @@ namespace {
 constexpr int kPowerSteps = 4;
 constexpr int kLloydSteps = 10;
 constexpr Index kPollRows = 256;
-constexpr Index kSharedWork = Index{1} << 17;
+constexpr Index kSharedWork = 1U << 17U;
 
 using RowVector = Eigen::RowVectorXd;
 

@@ -43,7 +43,7 @@ void measure_runs(const double* spectrum, const FilterBank& bank, double* magnit
 }
 
 void measure_band(const RowMatrixView& spectra, const Band& band, RowMatrix& scratch,
-                  RowMatrixSpan pooled) {
+                  const RowMatrixSpan& pooled) {
   const Index points = band.pooling.rows();
   auto signal = scratch.topLeftCorner(spectra.rows(), 2 * points);
   multiply(spectra.middleCols(2 * band.first, band.synthesis.rows()), band.synthesis, signal);

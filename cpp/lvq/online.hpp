@@ -9,7 +9,7 @@
 namespace circlearn::lvq {
 
 // Parameters touched between two polls.
-constexpr Index kPollWork = Index{1} << 18;
+constexpr Index kPollWork = 1U << 18U;
 
 // As many rows as there are, each in proportion to its weight, shuffled. Scaling the steps by the
 // weights instead would let one heavy row throw a prototype far away.

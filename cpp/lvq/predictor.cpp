@@ -8,7 +8,7 @@ namespace {
 
 constexpr Index kBlockRows = 48;
 // Multiply-adds in one task: enough to repay starting a thread.
-constexpr Index kTaskWork = Index{1} << 22;
+constexpr Index kTaskWork = 1U << 22U;
 
 // Measures blocks of rows, reusing its buffers.
 class Ruler {

@@ -11,7 +11,7 @@ namespace circlearn::lvq {
 
 template <class Scalar>
 struct Relevance {
-  static constexpr Index kParts = sizeof(Scalar) / sizeof(double);
+  static constexpr Index kParts = Eigen::NumTraits<Scalar>::IsComplex ? 2 : 1;
 
   // Writes the real matrix that maps the row x to factor * Omega x. A feature's real part
   // contributes its column of Omega, and its imaginary part i times that column.

@@ -6,7 +6,7 @@
 namespace circlearn::lvq {
 namespace {
 
-constexpr Index kTaskCells = Index{1} << 15;
+constexpr Index kTaskCells = 1U << 15U;
 constexpr double kTiny = std::numeric_limits<double>::min();
 // Beyond this ratio of distances, the smaller is mostly rounding error.
 constexpr double kLeastRatio = 1e-12;
