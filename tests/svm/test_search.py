@@ -247,7 +247,10 @@ def test_results_are_the_same_on_any_threads_and_back_end():
     expected = run(1)
     assert_array_equal(run(3), expected)
     cluster = {"processes": False, "n_workers": 1, "threads_per_worker": 2}
-    with Client(dashboard_address=None, **cluster) as client, joblib.parallel_config("dask"):
+    with (
+        Client(dashboard_address="127.0.0.1:0", **cluster) as client,
+        joblib.parallel_config("dask"),
+    ):
         assert_array_equal(run(2), expected)
         assert "run_trial" in str(client.cluster.scheduler.task_prefixes)
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from sklearn.metrics import get_scorer
 from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from ..base import Floats, all_or_nothing, check_flag, check_number, public, read_targets, start_job
 from ..base.labels import encode_labels
@@ -206,11 +206,7 @@ class DirectionalSVCCV(TabularClassifier):
         """Check the whole table, so that its faults are named before any fold's."""
         cells = open_table(X)
         targets = read_targets(y, sample_weight, self.class_weight)
-        if len(targets.labels) != cells.rows:
-            raise ValueError(
-                "X and y have inconsistent numbers of samples: "
-                f"{cells.rows} and {len(targets.labels)}."
-            )
+        check_consistent_length(cells.arrays[0], targets.labels)
         weights = targets.kept_sample_weight()
         grid = make_grid(self, self._learn_columns(X, cells, weights, centre=True), weights)
         given = None if sample_weight is None else targets.sample_weight

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedGroupKFold, check_cv
-from sklearn.utils import _safe_indexing
+from sklearn.utils import _safe_indexing, indexable
 
 from ..base import Floats, Ints, Targets, read_targets
 from ..columns import State, Table
@@ -58,7 +58,7 @@ def make_splits(
         splitter = StratifiedGroupKFold(splitter.get_n_splits())
     # scikit-learn's splitters only tell classes apart, which is far faster on codes than on text.
     is_builtin = type(splitter).__module__.startswith("sklearn.")
-    X = data.X if hasattr(data.X, "shape") or hasattr(data.X, "__len__") else np.asarray(data.X)
+    X = indexable(data.X)[0]
     draws, positions = random.random_sample(len(y)), np.arange(len(y))
     splits: list[Split | None] = []
     for parts in splitter.split(X, data.labels if is_builtin else y, groups):

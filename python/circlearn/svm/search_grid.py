@@ -60,6 +60,7 @@ def make_grid(search: Any, table: Table, weights: Floats) -> Grid:
         for name in _listed(search, "linear_kernels")
     ]
     Cs = sorted({check_number("Each of Cs", C) for C in _listed(search, "Cs")})
+    given_kappas = _listed(search, "kappas")
     landmarks = _count_landmarks(search.n_landmarks, int(np.count_nonzero(weights)))
     rows = np.flatnonzero(weights)
     rows = rows[:: len(rows) // _ROWS_FOR_KAPPA + 1]
@@ -74,7 +75,7 @@ def make_grid(search: Any, table: Table, weights: Floats) -> Grid:
         if FAMILIES[name].profile != "joint" and table.linear.shape[1]:
             variants = [{**path, "linear_kernel": each} for each in dict.fromkeys(linear_kernels)]
         if FAMILIES[name].profile != "power":
-            kappas = _kappas(name, _listed(search, "kappas"), *sample)
+            kappas = _kappas(name, given_kappas, *sample)
             variants = [{**each, "kappa": kappa} for each in variants for kappa in kappas]
         paths += variants
     grid = Grid(paths, Cs)

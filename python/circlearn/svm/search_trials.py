@@ -50,7 +50,7 @@ class Brake:
             self._busy_threads.discard(threading.get_ident())
 
     def pull(self) -> None:
-        """Waits, because a thread that is still in the core when Python exits aborts the process."""
+        """Waits, because a thread still in the core when Python exits aborts the process."""
         self._pulled = True
         while self._busy_threads - {threading.get_ident()}:
             time.sleep(0.005)
