@@ -1,3 +1,4 @@
+#include "bindings/collapsed.hpp"
 #include "bindings/kernel_spec.hpp"
 #include "svm/exact.hpp"
 
@@ -5,13 +6,6 @@ namespace circlearn {
 namespace {
 
 using namespace pybind11::literals;
-
-py::object to_python(Collapsed& model) {
-  return py::dict("feature_weights"_a = std::move(model.feature_weights),
-                  "offsets"_a = std::move(model.offsets),
-                  "positions"_a = std::move(model.positions), "values"_a = std::move(model.values),
-                  "guide"_a = std::move(model.guide), "curvatures"_a = std::move(model.curvatures));
-}
 
 py::dict to_python(Machine& machine) {
   return py::dict(

@@ -119,11 +119,15 @@ void Lagrangian::measure_objective(const Level& level) {
                (level.signed_costs.array().abs() * level.shortfalls.array().max(0.0)).sum();
 }
 
-void Lagrangian::approach(Level& level, bool cold) {
+void Lagrangian::measure_scale(const Level& level) {
   kernel_scale_ = level.design.kernel_scale();
   // Beyond this the Hessian's identity is lost to rounding.
   max_sharpness_ = std::clamp(1e12 / (level.signed_costs.cwiseAbs().maxCoeff() * kernel_scale_),
                               kFirstSharpness, 1e8);
+}
+
+void Lagrangian::approach(Level& level, bool cold) {
+  measure_scale(level);
   level.shortfalls = 1 - level.signed_scores(level.weights, team_).array();
   for (sharpness_ = cold ? kFirstSharpness / kGrowth : kFirstSharpness;; sharpness_ *= kGrowth) {
     level.duals.setConstant(level.rows(), 0.5);
@@ -139,6 +143,18 @@ Stop Lagrangian::converge(Level& level) {
   // A gap that only rounding keeps open is closed.
   return gap_.total() <= std::max(settings_.tolerance / 100, 1e-10) * objective_ ? Stop::kOptimal
                                                                                  : stop;
+}
+
+void Lagrangian::approach_part(Level& level, double sharpness) {
+  measure_scale(level);
+  sharpness_ = std::min(sharpness, max_sharpness_);
+  level.duals.setConstant(level.rows(), 0.5);
+  run_stage(level, 0.0);
+}
+
+Stop Lagrangian::converge_part(Level& level, double objective, double allowed_gap) {
+  objective_ = objective;
+  return solve(level, 1, allowed_gap);
 }
 
 Stop Lagrangian::solve(Level& level, int depth, double allowed_gap) {

@@ -35,11 +35,16 @@ class Lagrangian {
   // Finishes an approached top level.
   Stop converge(Level& level);
 
+  // The same two steps for a level whose outer level is kept elsewhere and has this `objective`.
+  void approach_part(Level& level, double sharpness);
+  Stop converge_part(Level& level, double objective, double allowed_gap);
+
   [[nodiscard]] Index steps() const { return steps_; }
   [[nodiscard]] double objective() const { return objective_; }
   [[nodiscard]] double gap() const { return gap_.total(); }
 
  private:
+  void measure_scale(const Level& level);
   Stop solve(Level& level, int depth, double allowed_gap);
   void run_stage(Level& level, double allowed_gap);
   void solve_part(Level& level, const Rows& rows, int depth, double allowed_gap);

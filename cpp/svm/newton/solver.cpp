@@ -18,7 +18,8 @@ int grid_bits(const Vector& signed_costs) {
                                                               : Design::kExactBits;
 }
 
-// Writes the function in `weights` on the knots of `kept`, and returns the mean it takes out.
+}  // namespace
+
 double export_model(const FeatureMap& map, const Space& space, const Vector& weights,
                     const Space& kept, CollapsedPair& model, Team& team) {
   model.feature_weights = space.feature_part(weights);
@@ -35,8 +36,6 @@ double export_model(const FeatureMap& map, const Space& space, const Vector& wei
   });
   return means.sum();
 }
-
-}  // namespace
 
 PathSolver::Guess PathSolver::guess_from_sample(const Rows& rows, const Vector& signed_costs,
                                                 Lagrangian& lagrangian) {

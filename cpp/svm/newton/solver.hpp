@@ -38,6 +38,10 @@ class PathSolver {
   Guess last_;
 };
 
+// Writes the function in `weights` on the knots of `kept`, and returns the mean it takes out.
+double export_model(const FeatureMap& map, const Space& space, const Vector& weights,
+                    const Space& kept, CollapsedPair& model, Team& team);
+
 // The model Σ β k(·, row), for a solution found some other way.
 CollapsedPair collapse(const FeatureMap& map, const Table& table, const Rows& rows,
                        const Vector& beta, Team& team);

@@ -3,6 +3,7 @@ from . import dual as dual
 from . import kernels as kernels
 from . import lvq as lvq
 from . import pairs as pairs
+from . import partitioned as partitioned
 from . import primal as primal
 
 LEVELS: list[str]

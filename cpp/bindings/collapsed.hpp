@@ -1,0 +1,17 @@
+// A collapsed model as Python keeps it.
+#pragma once
+
+#include "bindings/call.hpp"
+#include "kernels/collapsed.hpp"
+
+namespace circlearn {
+
+inline py::object to_python(Collapsed& model) {
+  using namespace pybind11::literals;
+  return py::dict("feature_weights"_a = std::move(model.feature_weights),
+                  "offsets"_a = std::move(model.offsets),
+                  "positions"_a = std::move(model.positions), "values"_a = std::move(model.values),
+                  "guide"_a = std::move(model.guide), "curvatures"_a = std::move(model.curvatures));
+}
+
+}  // namespace circlearn

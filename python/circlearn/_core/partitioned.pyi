@@ -1,0 +1,51 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from circlearn.base import Floats, Ints, Job
+from circlearn.dask.grid import Basis
+
+def shape(basis: Basis, /) -> tuple[int, int]: ...
+def resample(basis: Basis, bits: int, weights: Floats, new_bits: int, job: Job, /) -> Floats: ...
+def penalties(basis: Basis, bits: int, weights: Floats, job: Job, /) -> Floats: ...
+def collapse(
+    basis: Basis, bits: int, weights: Floats, bends: NDArray[np.bool_], job: Job, /
+) -> tuple[dict[str, NDArray[Any]], Floats]: ...
+def tally(
+    basis: Basis,
+    bits: int,
+    weights: Floats,
+    step_bits: int,
+    steps: Floats,
+    ties: Floats,
+    phases: Floats,
+    linear: Floats,
+    labels: Ints,
+    costs: Floats,
+    classes: int,
+    loads: Floats,
+    job: Job,
+    /,
+) -> tuple[Floats, Floats, Floats, Floats]: ...
+def refine(
+    basis: Basis,
+    bits: int,
+    weights: Floats,
+    loads: Floats,
+    phases: Floats,
+    linear: Floats,
+    labels: Ints,
+    costs: Floats,
+    classes: int,
+    inflations: Floats,
+    shortfalls: Floats,
+    objectives: Floats,
+    ties: Floats,
+    reaches: Floats,
+    relative_gap: float,
+    share_of_gain: float,
+    max_steps: int,
+    job: Job,
+    /,
+) -> tuple[Floats, NDArray[np.bool_], Floats, Floats, NDArray[np.int64]]: ...

@@ -1,0 +1,90 @@
+"""The first pass, which learns the classes and how to read the columns."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..base import Floats, read_sample_weight, read_targets
+from ..base.labels import encode_labels
+from ..columns import State, Summary, learn_state, merge, read_columns, summarise
+from .partitions import Partition, Passes
+from .sample import Rows
+
+
+class Reader(NamedTuple):
+    """All that a worker needs to turn a partition into rows."""
+
+    columns: State
+    classes: NDArray[Any]
+    class_weight: Floats
+    class_totals: Floats  # each class's sum of sample weight times class weight
+    sizes: list[int]  # each partition's rows of positive weight
+
+    def read(self, partition: Partition) -> Rows:
+        X = partition.X
+        names, labels, weights = _read_labels(partition)
+        positions = {name: position for position, name in enumerate(self.classes.tolist())}
+        renumbered = np.array([positions.get(name, -1) for name in names.tolist()], dtype=np.int32)
+        labels = renumbered.take(labels)
+        weights = weights * np.append(self.class_weight, 0.0).take(labels)
+        if not weights.all():
+            kept = weights > 0
+            X, labels, weights = X[kept], labels[kept], weights[kept]
+        if len(labels) != self.sizes[partition.number]:
+            raise ValueError(
+                f"Partition {partition.number} had {self.sizes[partition.number]} rows in one pass "
+                f"and {len(labels)} in the next. Write the table to files, and fit from those."
+            )
+        return Rows(*read_columns(self.columns, X), labels, weights, np.empty((len(labels), 0)))
+
+
+class _Census(NamedTuple):
+    summary: Summary
+    classes: NDArray[Any]
+    totals: Floats  # of sample weights
+    sizes: list[int]
+
+
+def survey(passes: Passes, periods: Any, scale: Any, class_weight: Any) -> Reader:
+    census = passes.run(_count, _add, (periods, class_weight))
+    if not len(census.classes):
+        raise ValueError("X has no rows: every partition is empty.")
+    # Each class as one row that carries its total weight.
+    targets = read_targets(census.classes, census.totals, class_weight)
+    return Reader(
+        learn_state(census.summary, scale, centre=True),
+        targets.classes,
+        targets.class_weight,
+        np.bincount(targets.labels, targets.weights).astype(np.float64),
+        census.sizes,
+    )
+
+
+def _read_labels(partition: Partition) -> tuple[NDArray[Any], NDArray[Any], Floats]:
+    rows = len(partition.y)
+    names, labels = encode_labels(partition.y) if rows else (np.empty(0), np.empty(0, np.int32))
+    return names, labels, read_sample_weight(partition.sample_weight, rows, allow_all_zero=True)
+
+
+def _count(plan: tuple[Any, Any], partition: Partition) -> _Census:
+    periods, class_weight = plan
+    classes, labels, weights = _read_labels(partition)
+    totals = np.bincount(labels, weights, len(classes)).astype(np.float64)
+    if isinstance(class_weight, Mapping):
+        is_used = np.array([class_weight.get(name) != 0 for name in classes.tolist()])
+        weights = weights * is_used.take(labels)
+    summary = summarise(partition.X, periods, weights)
+    return _Census(summary, classes, totals, [int(np.count_nonzero(weights))])
+
+
+def _add(first: _Census, second: _Census) -> _Census:
+    classes = first.classes
+    totals: NDArray[Any] = first.totals
+    if filled := [census for census in (first, second) if len(census.classes)]:
+        classes, labels = encode_labels(np.concatenate([census.classes for census in filled]))
+        totals = np.bincount(labels, np.concatenate([census.totals for census in filled]))
+    return _Census(
+        merge(first.summary, second.summary), classes, totals, first.sizes + second.sizes
+    )
