@@ -32,7 +32,7 @@ struct Smoothed {
   double slack;
 };
 
-Smoothed smooth(const Level& level, double sharpness, Team& team) {
+Smoothed smooth(const Level& level, double sharpness, const Eigen::ArrayXf& expected, Team& team) {
   constexpr Index kChunk = 8192;
   Smoothed result{Vector(level.rows()), {}, 0.0};
   std::vector<Rows> curved(ceil_div(level.rows(), kChunk));
@@ -42,7 +42,8 @@ Smoothed smooth(const Level& level, double sharpness, Team& team) {
     auto duals = result.minus_beta.segment(begin, count).array();
     duals = (level.duals.segment(begin, count).array() + sharpness * shortfalls).max(0.0).min(1.0);
     curved[begin / kChunk] = rows_where(begin, count, [&](Index row) {
-      return result.minus_beta[row] * (1 - result.minus_beta[row]) > 0;
+      const double dual = result.minus_beta[row];
+ return (dual * (1 - dual) > 0) | (std::abs(dual - expected[row]) > 0.01);
     });
     const double slack = slack_of(costs, shortfalls, duals);
     duals *= -costs;
@@ -58,7 +59,7 @@ struct Step {
   double length;
 };
 
-Step take_step(Level& level, double sharpness, Rows curved, const Vector& gradient, double accuracy,
+Step take_step(Level& level, double sharpness, Rows curved, Eigen::ArrayXf& expected, const Vector& gradient, double accuracy,
                Team& team) {
   if (curved.empty()) {
     // Nothing holds the intercept; the row nearest its zone will be the first to.
@@ -66,7 +67,14 @@ Step take_step(Level& level, double sharpness, Rows curved, const Vector& gradie
     (level.duals.array() + sharpness * level.shortfalls.array() - 0.5).abs().minCoeff(&nearest);
     curved.push_back(static_cast<std::int32_t>(nearest));
   }
-  const Vector curvatures = sharpness * level.signed_costs(curved).cwiseAbs();
+  Vector curvatures(std::ssize(curved));
+  for (Index i = 0; i < curvatures.size(); ++i) {
+    const Index row = curved[i];
+    const double unclipped = level.duals[row] + sharpness * level.shortfalls[row];
+    const double dual = std::clamp(unclipped, 0.0, 1.0);
+    const double change = std::max(std::abs(dual - expected[row]), 0.01);
+    curvatures[i] = sharpness * std::abs(level.signed_costs[row]) * change / (change + std::abs(unclipped - dual));
+  }
   const Vector direction =
       newton_direction(level.design, curved, curvatures, gradient, accuracy, team);
   const double slope = gradient.dot(direction);
@@ -74,6 +82,9 @@ Step take_step(Level& level, double sharpness, Rows curved, const Vector& gradie
   const Vector progress = level.signed_scores(direction, team);
   const Line line{slope, level.design.space().square_norm(direction, team), progress};
   const double length = search_line(level, sharpness, line, team);
+  static const double kAhead = tune("AHEAD", 4), kMost = tune("MOST", 1);
+  const double ahead = std::max(length, std::min(kMost, kAhead * length));
+  expected = (level.duals + sharpness * (level.shortfalls - ahead * progress)).array().max(0.0).min(1.0).cast<float>();
   level.weights += length * direction;
   level.shortfalls -= length * progress;
   return {-slope * length, length};
@@ -228,9 +239,11 @@ void Lagrangian::run_stage(Level& level, double allowed_gap) {
       std::min(allowed_gap / 10, settings_.tolerance * settings_.tolerance / kernel_scale_);
   Step last{std::numeric_limits<double>::infinity(), 1.0};
   double least_residual = last.gain;
+  Eigen::ArrayXf expected = level.duals.cast<float>();
+ if (allowed_gap == 0) expected = (level.duals + sharpness_ / tune("APP", 2) * level.shortfalls).array().max(0.0).min(1.0).cast<float>();
   for (int futile_steps = 0;;) {
-    Smoothed now = smooth(level, sharpness_, team_);
-    const bool last_stage = now.slack <= 0.85 * allowed_gap;
+    Smoothed now = smooth(level, sharpness_, expected, team_);
+    const bool last_stage = now.slack < 0.85 * allowed_gap;
     bool finished = last.gain == 0 || steps_ >= settings_.max_steps ||
                     (!last_stage && last.gain <= kStageGain * now.slack *
                                                      std::min(last.length * last.length, 1.0));
@@ -250,8 +263,7 @@ void Lagrangian::run_stage(Level& level, double allowed_gap) {
     }
     now.minus_beta = Vector();
     const Index curved = std::ssize(now.curved);
-    last = take_step(level, sharpness_, std::move(now.curved), gradient,
-                     last_stage ? 1e-2 : kAccuracy, team_);
+    last = take_step(level, sharpness_, std::move(now.curved), expected, gradient, last_stage && last.length > 0.9 && std::isfinite(last.gain) ? 1e-2 : kAccuracy, team_);
     ++steps_;
     if (kLog)
       printf("%8.1f   step %ld rows %ld size %ld J %ld rho %g slack %g gain %g t %g %s\n",

@@ -40,10 +40,13 @@ double search_line(const Level& level, double sharpness, const Line& line, Team&
     if (high - low <= 1e-12 * high) break;
     length -= found[0] / found[1];
     if (length > low && length < high) continue;
+    // Secants alone creep when the two slopes differ by orders of magnitude.
     if (high_slope == 0) {
       length = std::min(4 * low, kLongestStep);
-    } else {
+    } else if (trial % 2 == 0) {
       length = low + (high - low) * std::clamp(low_slope / (low_slope - high_slope), 0.05, 0.95);
+    } else {
+      length = low > 0 ? std::sqrt(low * high) : high / 16;
     }
   }
   return low;
