@@ -42,7 +42,7 @@ FeatureMap::FeatureMap(const KernelSpec& spec, Index linear_columns,
   if (landmarks) {
     raw_size_ = landmarks->points.rows();
     require(landmarks->points.cols() == spec.angle_coordinates() + linear_columns &&
-                landmarks->whitening.rows() == raw_size_,
+                (landmarks->whitening.cols() == 0 || landmarks->whitening.rows() == raw_size_),
             "the landmarks do not match the table");
     landmark_gaps_ = landmarks->points.hasNaN();
     return;

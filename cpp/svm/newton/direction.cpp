@@ -1,12 +1,11 @@
 #include "svm/newton/direction.hpp"
 
 #include "svm/newton/preconditioner.hpp"
-#include "svm/smo/working_set.hpp"
 
 namespace circlearn::newton {
-using smo::tune;
 namespace {
 
+constexpr double kUsualIterations = 20;
 constexpr Index kMaxIterations = 300;
 // Beyond this many rows their Gram matrix is too large to be worth factorising.
 constexpr Index kMaxGramRows = 3000;
@@ -29,18 +28,20 @@ Vector solve_in_rows(const Design& design, const Vector& curvatures, const Vecto
 
 // Conjugate gradients; false if they ran out of iterations.
 bool solve_in_weights(const Design& design, const Vector& curvatures, const Vector& gradient,
-                      Index knot_budget, double accuracy, Vector& direction, Team& team) {
+                      Index knot_budget, Accuracy accuracy, Vector& direction, Team& team) {
   const Space& space = design.space();
   const Preconditioner preconditioner(design, curvatures, knot_budget, team);
   Vector search = preconditioner.apply(-gradient, team);
-  if (space.offset(space.curves()) - space.curves() <= knot_budget && accuracy > 1e-2) {
+  if (space.offset(space.curves()) - space.curves() <= knot_budget && accuracy.factor > 1e-2) {
     direction = std::move(search);
     return true;
   }
   Vector residual = -gradient;
   direction = Vector::Zero(space.size());
   double energy = residual.dot(search);
-  const double goal = accuracy * accuracy * energy;
+  if (!(energy > 0)) return true;
+  const double goal =
+      accuracy.factor * accuracy.factor * std::clamp(accuracy.largest_gain, 1e-6 * energy, energy);
   for (Index iteration = 0; iteration < kMaxIterations; ++iteration) {
     Vector image = design.load(design.scores(search, team).cwiseProduct(curvatures), team);
     space.add_penalty(search, image, team);
@@ -50,11 +51,7 @@ bool solve_in_weights(const Design& design, const Vector& curvatures, const Vect
     residual -= length * image;
     image = preconditioner.apply(residual, team);
     const double last_energy = std::exchange(energy, residual.dot(image));
-    if (energy <= goal) {
-      static const bool log = tune("LOG", 0);
-      if (log) printf("cg %ld ", iteration + 1);
-      return true;
-    }
+    if (energy <= goal) return true;
     search = image + (energy / last_energy) * search;
     team.poll();
   }
@@ -63,7 +60,7 @@ bool solve_in_weights(const Design& design, const Vector& curvatures, const Vect
 
 // Picks the cheapest way, by rough costs in nanoseconds.
 Vector solve(const Design& design, const Vector& curvatures, const Vector& gradient,
-             double accuracy, Team& team) {
+             Accuracy accuracy, Team& team) {
   const Space& space = design.space();
   const auto rows = static_cast<double>(design.rows());
   const auto curves = static_cast<double>(space.curves());
@@ -71,10 +68,10 @@ Vector solve(const Design& design, const Vector& curvatures, const Vector& gradi
   const auto knots = static_cast<double>(space.offset(space.curves()));
   const auto factorising = [](double size) { return size * size * (size / 100 + 2); };
   const double assembling = rows * (features * features / 40 + curves * (curves + features / 2));
-  static const double kIts = tune("ITS", 20), kCoarse = tune("COARSE", 30);
-  const double iterating = kIts * (10 * knots + rows * (2 * curves + features / 2));
+
+  const double iterating = kUsualIterations * (10 * knots + rows * (2 * curves + features / 2));
   const double budget =
-      std::clamp(std::cbrt(kCoarse * iterating), 4 * curves, std::max(4 * curves, 700.0));
+      std::clamp(std::cbrt(30 * iterating), 4 * curves, std::max(4 * curves, 700.0));
 
   const double direct = factorising(knots + features) + assembling;
   const double iterative = factorising(budget + features) + 2 * assembling + iterating;
@@ -92,7 +89,7 @@ Vector solve(const Design& design, const Vector& curvatures, const Vector& gradi
 }  // namespace
 
 Vector newton_direction(const Design& design, const Rows& curved, const Vector& curvatures,
-                        const Vector& gradient, double accuracy, Team& team) {
+                        const Vector& gradient, Accuracy accuracy, Team& team) {
   const Design part(design, curved, team);
   const Vector part_gradient = design.space().restrict_load(gradient, part.space(), team);
   const Vector part_direction = solve(part, curvatures, part_gradient, accuracy, team);

@@ -1,8 +1,6 @@
-// The augmented Lagrangian method with semismooth Newton steps.
-//
-// A stage smooths each hinge so that its multiplier is clip(dual + sharpness · shortfall, 0, 1),
-// minimises that by Newton's method, and takes those multipliers as the new duals. As the hinges
-// sharpen, rows far from the margin are fixed at their bounds and the rest form a smaller level.
+// The augmented Lagrangian method: stages of ever sharper hinges. As they sharpen, rows far from
+// the margin are fixed at their bounds, the rest are solved as a smaller level, and all are
+// checked.
 #pragma once
 
 #include "svm/dual.hpp"
@@ -13,14 +11,6 @@ namespace circlearn::newton {
 struct Settings {
   double tolerance = 1e-3;  // the relative duality gap goes under a hundredth of this
   Index max_steps = 3000;
-};
-
-// The duality gap is slack + residual.
-struct Gap {
-  double slack = 0.0;     // Σ cost · (hinge − dual · shortfall)
-  double residual = 0.0;  // ½ ‖w − Φᵀβ‖², and the effect of any imbalance in β
-
-  [[nodiscard]] double total() const { return slack + residual; }
 };
 
 class Lagrangian {
@@ -41,16 +31,21 @@ class Lagrangian {
 
   [[nodiscard]] Index steps() const { return steps_; }
   [[nodiscard]] double objective() const { return objective_; }
-  [[nodiscard]] double gap() const { return gap_.total(); }
+  [[nodiscard]] double gap() const { return gap_; }
 
  private:
+  enum class Role : std::uint8_t {
+    kWhole,     // all rows, so that the objective can be measured
+    kDetached,  // a part whose outer level is kept elsewhere
+    kNested,
+  };
+
   void measure_scale(const Level& level);
-  Stop solve(Level& level, int depth, double allowed_gap);
-  void run_stage(Level& level, double allowed_gap);
-  void solve_part(Level& level, const Rows& rows, int depth, double allowed_gap);
-  Gap measure(const Level& level);
   void measure_objective(const Level& level);
-  [[nodiscard]] double residual(const Level& level, const Vector& gradient) const;
+  void round_hinges(Level& level);
+  void run(Level& level, double allowed_gap, Eigen::ArrayXf expected);
+  Stop solve(Level& level, Role role, double allowed_gap);
+  void solve_part(Level& level, Role role, const Rows& rows, double allowed_gap);
 
   const Settings& settings_;
   Team& team_;
@@ -59,8 +54,9 @@ class Lagrangian {
   double max_sharpness_ = 0.0;
   double kernel_scale_ = 1.0;
   double objective_ = 0.0;
-  Gap gap_;
+  double gap_ = 0.0;
   Index steps_ = 0;
+  Index last_stage_steps_ = 0;
 };
 
 }  // namespace circlearn::newton

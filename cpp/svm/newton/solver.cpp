@@ -1,10 +1,7 @@
 // Samples and rounded angles only find the way; the answer comes from the exact problem.
 #include "svm/newton/solver.hpp"
 
-#include "svm/smo/working_set.hpp"
-
 namespace circlearn::newton {
-using smo::tune;
 namespace {
 
 constexpr std::uint32_t kSampleStride = 8;
@@ -13,7 +10,7 @@ int bits_for(double cells) { return static_cast<int>(std::clamp(std::log2(cells)
 
 // The fitted curves have detail down to about 1 / √(Σ cost); the grid is a few times finer.
 int grid_bits(const Vector& signed_costs) {
-  const double cells = tune("CELLS", 6) * std::sqrt(signed_costs.cwiseAbs().sum());
+  const double cells = 6 * std::sqrt(signed_costs.cwiseAbs().sum());
   return 8 * cells < static_cast<double>(signed_costs.size()) ? bits_for(cells)
                                                               : Design::kExactBits;
 }
@@ -40,7 +37,7 @@ double export_model(const FeatureMap& map, const Space& space, const Vector& wei
 PathSolver::Guess PathSolver::guess_from_sample(const Rows& rows, const Vector& signed_costs,
                                                 Lagrangian& lagrangian) {
   const Index count = std::ssize(rows);
-  const Index enough = std::max<Index>(tune("ENOUGH", 1000), 8 * map_.size() + 100 * map_.curves());
+  const Index enough = std::max<Index>(1000, 8 * map_.size() + 100 * map_.curves());
   if (count < kSampleStride * enough) return {};
   // A rare class is kept whole. The hash avoids keeping step with any cycle in the rows.
   const Index positives = (signed_costs.array() > 0).count();
@@ -57,10 +54,9 @@ PathSolver::Guess PathSolver::guess_from_sample(const Rows& rows, const Vector& 
     costs[i] = signed_costs[chosen[i]] * stride(chosen[i]);
   }
   // A grid this coarse keeps the sample from fitting its noise.
-  const int bits =
-      std::min(grid_bits(signed_costs),
-               bits_for(static_cast<double>(costs.size()) /
-                        (tune("PERCELL", 30) * static_cast<double>(map_.curves() + 1))));
+  const int bits = std::min(
+      grid_bits(signed_costs),
+      bits_for(static_cast<double>(costs.size()) / (30 * static_cast<double>(map_.curves() + 1))));
   const Design design(map_, table_, sample, bits, team_);
   return {
       design.space(),

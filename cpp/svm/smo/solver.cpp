@@ -4,8 +4,6 @@
 #include "svm/smo/solver.hpp"
 
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
 
 #include "svm/smo/pair_steps.hpp"
 #include "svm/smo/working_set.hpp"
@@ -14,7 +12,9 @@ namespace circlearn::smo {
 namespace {
 
 // Each working set is solved until its violation has fallen by this factor.
-const double kReduction = tune("RED", 0.1);
+constexpr double kReduction = 0.3;
+// The other rows hear of the changes at least this often, counted in steps for each working row.
+constexpr Index kStepsPerRow = 10;
 
 template <class Scalar>
 class Descent {
@@ -28,36 +28,30 @@ class Descent {
 
   // Reduces the violation to `tolerance`, keeping `problem.slope` current.
   Stop run(Subproblem<Scalar>& problem, double tolerance, Progress* progress = nullptr) {
-    for (Index round = 0;; ++round) {
+    for (;;) {
       const double violation = problem.violation();
       if (violation < tolerance) return Stop::kOptimal;
+      if (!problem.slope.allFinite()) return Stop::kPrecisionLimit;
       if (steps_ >= settings_.max_steps) return Stop::kIterationLimit;
-      if (!progress && round >= kRounds) return Stop::kIterationLimit;
-      if (progress) progress->reach(std::log(violation / 2) / std::log(tolerance / 2));
+
+      if (progress != nullptr) progress->reach(std::log(violation / 2) / std::log(tolerance / 2));
 
       const WorkingSet chosen =
           choose_working_set(problem.beta, problem.lower, problem.upper, problem.slope);
       Subproblem<Scalar> part = problem.subset(chosen.rows);
-      const double goal = std::max(tolerance * kFinal, violation * kReduction);
+      const double goal = std::max(0.7 * tolerance, violation * kReduction);
       if (chosen.for_pair_steps) {
         const Index budget =
-            std::min<Index>(settings_.max_steps - steps_, kBudget * part.size() + 1000);
+            std::min<Index>(settings_.max_steps - steps_, kStepsPerRow * part.size() + 1000);
         steps_ += take_pair_steps(part, kernel_, cache_, goal, budget, team_);
       } else {
         run(part, goal);
       }
-      if (kLog)
-        std::printf("%s size %ld part %ld viol %g steps %ld\n", progress ? "" : "   ",
-                    problem.size(), part.size(), violation, steps_);
       if (!absorb(problem, chosen.rows, part)) return Stop::kPrecisionLimit;
     }
   }
 
  private:
-  const bool kLog = tune("LOG", 0);
-  const double kRounds = tune("ROUNDS", 1000);
-  const double kBudget = tune("BUDGET", 20);
-  const double kFinal = tune("FINAL", 0.7);
   // Takes over the multipliers of `part`; false if none moved.
   bool absorb(Subproblem<Scalar>& problem, const Rows& rows, const Subproblem<Scalar>& part) {
     const Vector decrease = problem.beta(rows) - part.beta;
@@ -128,7 +122,6 @@ DualSolution solve(const KernelSpec& spec, const Matrix& points, const Vector& s
         .run(rough, std::max(settings.tolerance, 1e-4), &progress);
     problem.beta = rough.beta;
     problem.slope = rough.slope;
-    if (tune("LOG", 0)) std::printf("error %g\n", slope_error(kernel, problem, signs, team));
     if (!(slope_error(kernel, problem, signs, team) < settings.tolerance / 2)) refresh_slope();
   }
   solution.stop = Descent(kernel, settings, solution.iterations, team)

@@ -6,6 +6,11 @@
 namespace circlearn::smo {
 namespace {
 
+// Bounded rows taken on each side for pair steps, at the least.
+constexpr Index kSide = 256;
+// More free rows than this would not stay in the processor's cache, so they compete for a place.
+constexpr Index kMaxFree = 4096;
+
 struct Candidate {
   double pull;
   std::int32_t row;
@@ -22,22 +27,19 @@ void take_strongest(std::vector<Candidate>& candidates, Index count, std::vector
 
 WorkingSet choose_working_set(const Vector& beta, const Vector& lower, const Vector& upper,
                               const Vector& slope) {
-  const Index kMinSide = tune("SIDE", 128), kMaxLeaf = tune("LEAF", 4096),
-              kShrink = tune("SHRINK", 16);
-  const double kShare = tune("SHARE", 0.25);
   const Index size = beta.size();
   const Index free = (beta.array() > lower.array() && beta.array() < upper.array()).count();
-  const bool keep_free = free < kMaxLeaf;
-  const Index leaf_side = keep_free ? std::max<Index>(kMinSide, free * kShare) : tune("BIG", 512);
+  const bool keep_free = free < kMaxFree;
+  const Index leaf_side = keep_free ? std::max(kSide, free / 8) : 2 * kSide;
   const Index leaf = (keep_free ? free : 0) + 2 * leaf_side;
   WorkingSet chosen;
-  if (size < 1.5 * leaf) {
+  if (2 * size < 3 * leaf) {
     chosen.rows.resize(size);
     std::iota(chosen.rows.begin(), chosen.rows.end(), 0);
     return chosen;
   }
-  const Index wide_side = size / kShrink;
-  chosen.for_pair_steps = free + 2 * wide_side < 2 * leaf || 2 * free > size;
+  const Index wide_side = size / 8;
+  chosen.for_pair_steps = free + 2 * wide_side < 2 * leaf || 3 * free > size;
   const Index side = chosen.for_pair_steps ? leaf_side : wide_side;
 
   std::vector<bool> taken(size);

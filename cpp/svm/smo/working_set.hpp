@@ -1,14 +1,9 @@
 // Shrinking: which rows are worth optimising next.
 #pragma once
 
-#include <cstdlib>
 #include "support/arrays.hpp"
 
 namespace circlearn::smo {
-inline double tune(const char* n, double d) {
-  const char* v = std::getenv(n);
-  return v ? std::atof(v) : d;
-}
 
 struct WorkingSet {
   Rows rows;

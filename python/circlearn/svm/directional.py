@@ -71,7 +71,7 @@ class DirectionalSVC(PairwiseSVC):
     cache_size : float, default=200
         The most megabytes of kernel rows that "smo" keeps, for each pair being solved.
     n_jobs : int, optional
-        Threads; by default `OMP_NUM_THREADS`, or else every usable core. Results do not depend on it.
+        Threads; by default `OMP_NUM_THREADS`, else every usable core. Results never depend on it.
     random_state : int, RandomState or None, default=0
         For the landmarks and the calibration folds.
     verbose : bool, default=False
@@ -208,7 +208,7 @@ class DirectionalSVC(PairwiseSVC):
         )
 
     def _centring_shift(self, machine: Machine, table: Table) -> Floats:
-        """w · centre for each pair: the solvers work on centred linear columns, `intercept_` not."""
+        """w · centre for each pair: the solvers centre the linear columns, `intercept_` not."""
         centre = self.columns_["centre"]
         if machine.collapsed is not None:
             weights = machine.collapsed["feature_weights"]

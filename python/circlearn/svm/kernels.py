@@ -66,7 +66,7 @@ def fit_kernel(
     linear_kernel: str = "dot",
     threads: int = 1,
 ) -> tuple[Kernel, Table]:
-    """Check the user's parameters and learn κ and ranks. Returns the table as the kernel reads it."""
+    """Check the parameters and learn κ and ranks. Returns the table as the kernel reads it."""
     family = FAMILIES[check_choice("kernel", name, FAMILIES)]
     degree = check_integer("degree", degree, high=MAX_DEGREE)
     ranked = check_choice("linear_kernel", linear_kernel, LINEAR_KERNELS) == "piecewise"
