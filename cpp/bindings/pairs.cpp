@@ -11,12 +11,13 @@ const Topic pairs_topic("pairs", [](py::module_& module) {
   });
   module.def("fit_sigmoids", [](const RowMatrixView& scores, const IntVectorView& labels,
                                 const VectorView& weights, const py::object& job) {
-    return with_team(job, [&](Team& team) { return fit_sigmoids(scores, labels, weights, team); });
+    return with_team(
+        job, [&](Team& team) { return platt::fit_sigmoids(scores, labels, weights, team); });
   });
   module.def("calibrate", [](const MatrixView& pair_scores, const RowMatrixView& sigmoids,
                              Index classes, const py::object& job) {
-    return with_team(job,
-                     [&](Team& team) { return calibrate(pair_scores, sigmoids, classes, team); });
+    return with_team(
+        job, [&](Team& team) { return platt::calibrate(pair_scores, sigmoids, classes, team); });
   });
 });
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-namespace circlearn {
+namespace circlearn::platt {
 namespace {
 
 using Sigmoid = Eigen::Array2d;  // slope, offset
@@ -158,4 +158,4 @@ RowMatrix calibrate(const MatrixView& pair_scores, const RowMatrixView& sigmoids
   return result;
 }
 
-}  // namespace circlearn
+}  // namespace circlearn::platt

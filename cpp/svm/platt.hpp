@@ -4,7 +4,7 @@
 
 #include "svm/one_vs_one.hpp"
 
-namespace circlearn {
+namespace circlearn::platt {
 
 // One row (slope, offset) for each pair. `scores` is rows by classes: entry (i, c) is the score of
 // row i in the pair of its own class and class c.
@@ -16,4 +16,4 @@ RowMatrix fit_sigmoids(const RowMatrixView& scores, const IntVectorView& labels,
 RowMatrix calibrate(const MatrixView& pair_scores, const RowMatrixView& sigmoids, Index classes,
                     Team& team);
 
-}  // namespace circlearn
+}  // namespace circlearn::platt

@@ -31,10 +31,10 @@ Matrix pick_rows(const MatrixView& columns, const std::int32_t* rows, Index coun
 }
 
 // The objective divided by C Σ wᵢ, at a point (m, d, intercept) as in half_waves.hpp.
-class Objective {
+class KernelObjective {
  public:
-  Objective(const Table& table, const BinaryProblem& problem, const KernelStart& start,
-            const AsymmetricSettings& settings, Team& team)
+  KernelObjective(const Table& table, const BinaryProblem& problem, const KernelStart& start,
+                  const AsymmetricSettings& settings, Team& team)
       : scale(settings.C * problem.weights.sum()),
         size_(start.support.size()),
         angles_(table.phases.cols()),
@@ -135,7 +135,7 @@ class Objective {
   Matrix score_parts_, gradient_parts_;
 };
 
-AsymmetricModel fine_tune(Objective& objective, const AsymmetricSettings& settings,
+AsymmetricModel fine_tune(KernelObjective& objective, const AsymmetricSettings& settings,
                           Progress& progress) {
   const Vector units = objective.units();
   Vector point = objective.origin(), best = point, move(point.size());
@@ -162,7 +162,7 @@ std::vector<AsymmetricModel> fit_asymmetric(const Table& table, const OneVsOne& 
   require(pairs.rows() == table.rows(), "X and y differ in length");
   require(std::ssize(starts) == pairs.pairs(), "each pair needs a start");
   return pairs.solve_all(team, [&](const BinaryProblem& problem, Progress& progress) {
-    Objective objective(table, problem, starts[problem.pair], settings, team);
+    KernelObjective objective(table, problem, starts[problem.pair], settings, team);
     return fine_tune(objective, settings, progress);
   });
 }
@@ -171,7 +171,7 @@ Vector asymmetric_gradient(const Table& table, const OneVsOne& pairs, const Kern
                            const VectorView& point, const AsymmetricSettings& settings,
                            Team& team) {
   require(pairs.rows() == table.rows(), "X and y differ in length");
-  Objective objective(table, pairs.problem(0), start, settings, team);
+  KernelObjective objective(table, pairs.problem(0), start, settings, team);
   require(point.size() == objective.origin().size(), "the point does not match the start");
   Vector gradient(point.size());
   objective.evaluate(point, gradient);

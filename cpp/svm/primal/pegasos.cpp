@@ -44,9 +44,10 @@ struct Memory {
   Eigen::Map<Eigen::ArrayXd> means, absolute_deviations, squared_deviations;
 };
 
-class Descent {
+class PegasosDescent {
  public:
-  Descent(const Tiles& tiles, const Memory& memory, const PegasosSettings& settings, Team& team)
+  PegasosDescent(const Tiles& tiles, const Memory& memory, const PegasosSettings& settings,
+                 Team& team)
       : tiles_(tiles),
         memory_(memory),
         settings_(settings),
@@ -180,7 +181,7 @@ Outcome solve(const Table& table, const BinaryProblem& problem, const Memory& me
   Rows order = first_integers(std::ssize(problem.rows));
   shuffler.shuffle(order);
   const Tiles tiles(table, problem, order, settings.harmonics, team);
-  Descent descent(tiles, memory, settings, team);
+  PegasosDescent descent(tiles, memory, settings, team);
 
   Rows batches = first_integers(ceil_div(tiles.rows(), settings.batch_size));
   const double enough = settings.tolerance * constant_objective(problem);

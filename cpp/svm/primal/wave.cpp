@@ -17,9 +17,9 @@ constexpr Index kStepsPerRound = 25;
 constexpr Index kMatchedRows = 4096;
 
 // The objective divided by C Σ wᵢ, so that gradients have one scale for any C and any table.
-class Objective {
+class WaveObjective {
  public:
-  Objective(const Table& table, const BinaryProblem& problem, Wave wave, double C, Team& team)
+  WaveObjective(const Table& table, const BinaryProblem& problem, Wave wave, double C, Team& team)
       : loss(table, problem, wave, team), layout(table), scale(C * loss.total_weight()) {}
 
   double evaluate(const Vector& parameters, Vector& gradient) {
@@ -60,9 +60,10 @@ void match_triangles(const Table& table, const BinaryProblem& problem, Vector& p
   }
 }
 
-class Descent {
+class WaveDescent {
  public:
-  Descent(Objective& objective, Vector start, const WaveSettings& settings, Progress& progress)
+  WaveDescent(WaveObjective& objective, Vector start, const WaveSettings& settings,
+              Progress& progress)
       : best(std::move(start)),
         objective_(objective),
         layout_(objective.layout),
@@ -145,7 +146,7 @@ class Descent {
     }
   }
 
-  Objective& objective_;
+  WaveObjective& objective_;
   WaveLayout layout_;
   const WaveSettings& settings_;
   Progress& progress_;
@@ -166,12 +167,12 @@ WaveResult fit_waves(const Table& table, const OneVsOne& pairs, const RowMatrixV
   check_shapes(table, pairs, starts);
   WaveResult result{starts, Vector(pairs.pairs())};
   const auto lowest = pairs.solve_all(team, [&](const BinaryProblem& problem, Progress& progress) {
-    Objective objective(table, problem, settings.wave, settings.C, team);
+    WaveObjective objective(table, problem, settings.wave, settings.C, team);
     Vector start = starts.row(problem.pair);
     if (settings.from_cosine && settings.wave != Wave::kCosine) {
       match_triangles(table, problem, start);
     }
-    Descent descent(objective, start, settings, progress);
+    WaveDescent descent(objective, start, settings, progress);
     const Index symmetric = settings.steps / (settings.wave == Wave::kAsymmetric ? 4 : 1);
     descent.run_stage(0, symmetric, false);
     if (symmetric < settings.steps) descent.run_stage(symmetric, settings.steps, true);
@@ -188,7 +189,7 @@ RowMatrix wave_gradients(const Table& table, const OneVsOne& pairs, const RowMat
   RowMatrix gradients(parameters.rows(), parameters.cols());
   Vector gradient(parameters.cols());
   for (Index pair = 0; pair < pairs.pairs(); ++pair) {
-    Objective objective(table, pairs.problem(pair), wave, C, team);
+    WaveObjective objective(table, pairs.problem(pair), wave, C, team);
     objective.evaluate(parameters.row(pair), gradient);
     gradients.row(pair) = gradient * objective.scale;
   }
