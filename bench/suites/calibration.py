@@ -5,11 +5,12 @@ from typing import Any
 
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.metrics import log_loss
+from sklearn.svm import SVC
 
 import circlearn
 
-from ..harness import Settings, duration, race, ratio, table, targets
-from ..tables import Split, load_split, synthetic
+from ..harness import Settings, duration, race, table, targets
+from ..tables import Split, embed, load_split, synthetic
 
 TABLES = (
     "wall",
@@ -31,8 +32,16 @@ def splits(settings: Settings) -> list[Split]:
     return [Split("synthetic", X[:rows], y[:rows], X[rows:], y[rows:], periods)]
 
 
+def plain_svc(split: Split) -> tuple[str, ...]:
+    train, test = (embed(X, split.periods, split.X_train) for X in (split.X_train, split.X_test))
+    fit = partial(CalibratedClassifierCV(SVC(), ensemble=False).fit, train, split.y_train)
+    seconds, model = race({"fit": fit}, 1)["fit"]
+    loss = log_loss(split.y_test, model.predict_proba(test))
+    return split.name, "`SVC` on (cos, sin)", "", f"{loss:.3f}", "", duration(seconds)
+
+
 def run(settings: Settings) -> str:
-    rows, margins, speeds = [], [], []
+    rows, margins = [], []
     for split in splits(settings):
         for name in MODELS:
             make = partial(getattr(circlearn, name), split.periods)
@@ -46,18 +55,19 @@ def run(settings: Settings) -> str:
                 log_loss(split.y_test, m.predict_proba(split.X_test)) for m in models.values()
             ]
             margins.append(losses[1] - losses[0])
-            speeds.append(peer / ours)
             cells = *(f"{loss:.3f}" for loss in losses), duration(ours), duration(peer)
             rows.append((split.name, f"`{name}`", *cells))
+        rows.append(plain_svc(split))
     wins = sum(margin >= 0 for margin in margins)
     check = "Log loss no worse than the peer's", "all", f"{wins} of {len(rows)}", wins == len(rows)
     header = "Table", "Model", "Log loss", "Peer's log loss", "Fit", "Peer's fit"
     return f"""# Probabilities
 
 Each model with `probability=True`, against a peer, `CalibratedClassifierCV(model, ensemble=False)`,
-on the tables with more than two classes. Both fit the model six times. There are at most {ROWS:,}
-training rows, and log loss is measured on held-out rows. The peer takes {ratio(min(speeds))} to
-{ratio(max(speeds))} our time.
+on the tables with more than two classes. Both fit the same model six times, so their times are
+alike. The last row of each table wraps scikit-learn's RBF `SVC` instead; it models interactions
+between columns, which these four do not. There are at most {ROWS:,} training rows, and log loss is
+measured on held-out rows.
 
 {table(header, rows)}
 

@@ -20,7 +20,7 @@ constexpr Index kStepsBeforeCheck = 256;
 // A small table needs as many steps as a large one, and so far more epochs.
 constexpr Index kEpochLimit = 1000;
 constexpr Index kStepLimit = 5'000'000;
-constexpr Index kLanesBetweenPolls = 1 << 14;
+constexpr Index kLanesBetweenPolls = 16'384;
 
 // A view of what one pair remembers between calls. The intercept is the last feature.
 struct Memory {

@@ -13,7 +13,7 @@ namespace {
 
 constexpr Index kBlock = 256;
 // Multiply-adds in one task for a thread.
-constexpr Index kTaskWork = 1 << 17;
+constexpr Index kTaskWork = 131'072;
 
 using Block = std::array<double, kBlock>;
 
