@@ -5,7 +5,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,6 +15,7 @@ import pandas as pd
 from distributed import Client, LocalCluster
 
 import circlearn.dask
+import dask
 from circlearn import DirectionalSVC
 
 from ..harness import Settings, duration, race, ratio, table, targets
@@ -45,12 +47,16 @@ class Compared(NamedTuple):
     same_labels: float
 
 
+def write_file(folder: Path, seed: int) -> Path:
+    X, y, _ = synthetic(FILE_ROWS, seed=seed)
+    file = folder / f"{seed:04}.parquet"
+    pd.DataFrame(X, columns=COLUMNS).assign(label=y).to_parquet(file, use_dictionary=False)
+    return file
+
+
 def write_files(folder: Path, rows: int) -> list[Path]:
-    files = [folder / f"{number:04}.parquet" for number in range(rows // FILE_ROWS)]
-    for seed, file in enumerate(files):
-        X, y, _ = synthetic(FILE_ROWS, seed=seed)
-        pd.DataFrame(X, columns=COLUMNS).assign(label=y).to_parquet(file, use_dictionary=False)
-    return files
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(partial(write_file, folder), range(rows // FILE_ROWS)))
 
 
 def start_cluster(memory_limit: int) -> Any:
@@ -88,6 +94,7 @@ def fit_in_memory(files: list[Path]) -> DirectionalSVC:
 
 def run_capped(files: list[Path], cap: int) -> Capped:
     with start_cluster(cap) as cluster, Client(cluster) as client:
+        dask.config.set({"distributed.admin.large-graph-warning-threshold": "100 MB"})
         workers = set(client.nthreads())
         start = time.perf_counter()
         model = fit_on_cluster(files)
@@ -109,7 +116,7 @@ def run_capped(files: list[Path], cap: int) -> Capped:
 def run_compared(files: list[Path], cap: int) -> Compared:
     with start_cluster(cap) as cluster, Client(cluster):
         fits = {"dask": lambda: fit_on_cluster(files), "memory": lambda: fit_in_memory(files)}
-        ours, whole = race(fits, repeats=3, patience=15).values()
+        ours, whole = race(fits, repeats=3, patience=12).values()
     fresh = pd.DataFrame(synthetic(FILE_ROWS, seed=len(files))[0], columns=COLUMNS)
     return Compared(
         ours.seconds,

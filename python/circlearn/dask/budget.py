@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base import check_integer
 from .grid import Problem
 from .sample import Sample
 from .survey import Reader
@@ -26,9 +25,7 @@ class Budget(NamedTuple):
     bits: int
 
 
-def count_rows(max_rows: int | None, reader: Reader) -> int:
-    if max_rows is not None:
-        return check_integer("max_rows", max_rows, low=LEAST_ROWS)
+def usual_rows(reader: Reader) -> int:
     columns = len(reader.columns["phase_source"]) + len(reader.columns["linear_source"])
     return max(min(_USUAL_VALUES // (columns + len(reader.classes) + 3), _USUAL_ROWS), 20_000)
 

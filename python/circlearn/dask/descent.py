@@ -72,6 +72,9 @@ class Descent:
             gaps.append(gap := float(self._record.gaps().max()))
             if not self._open_pairs().any() or gap > 0.9 * gaps[-1 - _PATIENCE]:
                 break
+            is_crawling = gap > gaps[-2] / 2 and self._size == self._budget.rows
+            if is_crawling and gap <= self._accuracy.accepted_gap:
+                break
             if gap > gaps[-2] / 4:
                 self._size = min(2 * self._size, self._budget.rows)
             if job.report:
@@ -90,7 +93,7 @@ class Descent:
             return
         focus = focus._replace(reaches=focus.reaches * is_open)
         step = find_step(problem, self._model, sums, objectives, focus, self._accuracy, self._job)
-        record.bounds = np.maximum(record.bounds, step.bounds)
+        record.bounds = np.fmax(record.bounds, step.bounds)
         record.iterations += step.iterations
         # The collected rows speak for themselves, and the pilot for all the others.
         missed = self._pilot_inflations * np.maximum(1 - pilot_chances / sums.sample.threshold, 0)
@@ -99,7 +102,7 @@ class Descent:
             problem, self._model, step, focus.ties, [sums.sample.rows, others], self._job
         )
         # The optimum's gain is about midway between the sample's promise and the step's result.
-        promises = objectives - np.maximum(step.bounds, 0)
+        promises = objectives - np.fmax(step.bounds, 0)
         left = (promises - gains) / np.maximum(2 * gains, 1e-9 * objectives)
         self._shrinkages = np.sqrt(np.clip(left, 0.05, 2.0)) * np.maximum(lengths, 0.35)
         self._note_useless((lengths == 0) & np.isfinite(step.bounds))

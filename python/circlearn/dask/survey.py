@@ -21,6 +21,7 @@ class Reader(NamedTuple):
     class_weight: Floats
     class_totals: Floats  # each class's sum of sample weight times class weight
     sizes: list[int]  # each partition's rows of positive weight
+    lengths: list[int]  # and all its rows
 
     def read(self, partition: Partition) -> Rows:
         X = partition.X
@@ -45,6 +46,7 @@ class _Census(NamedTuple):
     classes: NDArray[Any]
     totals: Floats  # of sample weights
     sizes: list[int]
+    lengths: list[int]
 
 
 def survey(passes: Passes, periods: Any, scale: Any, class_weight: Any) -> Reader:
@@ -59,6 +61,7 @@ def survey(passes: Passes, periods: Any, scale: Any, class_weight: Any) -> Reade
         targets.class_weight,
         np.bincount(targets.labels, targets.weights).astype(np.float64),
         census.sizes,
+        census.lengths,
     )
 
 
@@ -76,7 +79,7 @@ def _count(plan: tuple[Any, Any], partition: Partition) -> _Census:
         is_used = np.array([class_weight.get(name) != 0 for name in classes.tolist()])
         weights = weights * is_used.take(labels)
     summary = summarise(partition.X, periods, weights)
-    return _Census(summary, classes, totals, [int(np.count_nonzero(weights))])
+    return _Census(summary, classes, totals, [int(np.count_nonzero(weights))], [len(weights)])
 
 
 def _add(first: _Census, second: _Census) -> _Census:
@@ -86,5 +89,9 @@ def _add(first: _Census, second: _Census) -> _Census:
         classes, labels = encode_labels(np.concatenate([census.classes for census in filled]))
         totals = np.bincount(labels, np.concatenate([census.totals for census in filled]))
     return _Census(
-        merge(first.summary, second.summary), classes, totals, first.sizes + second.sizes
+        merge(first.summary, second.summary),
+        classes,
+        totals,
+        first.sizes + second.sizes,
+        first.lengths + second.lengths,
     )

@@ -26,7 +26,7 @@ from ..svm.exact import Machine
 from ..svm.kernels import fit_kernel, has_exact_features
 from ..svm.landmarks import MAX_LANDMARKS
 from ..svm.solver_choice import SOLVERS
-from .budget import LEAST_ROWS, count_pilot_rows, count_rows, plan_budget
+from .budget import LEAST_ROWS, count_pilot_rows, plan_budget, usual_rows
 from .descent import Descent, Record
 from .grid import Problem
 from .partitions import Partition, Passes, check_table
@@ -51,8 +51,9 @@ def fit(
 
     Each pass over the partitions measures ½‖w‖² + C Σ weight · hinge and its gradient on all rows,
     and brings the rows near the margin to this process, where the Newton solver finds the next
-    model. The passes end when the objective is within `tol`/100, relative, of its lower bound.
-    They run on the current Dask client or scheduler.
+    model. The passes end when the objective is within `tol`/100, relative, of its lower bound, or
+    when they stop helping; a gap above `tol`/10 then brings a warning. They run on the current
+    Dask client or scheduler.
 
     Parameters
     ----------
@@ -85,7 +86,7 @@ def fit(
     """
     _refuse_other_models(estimator)
     if max_rows is not None:
-        check_integer("max_rows", max_rows, low=LEAST_ROWS)
+        max_rows = check_integer("max_rows", max_rows, low=LEAST_ROWS)
     return _fit(estimator, check_table(X, "fit"), y, sample_weight, max_rows)
 
 
@@ -148,8 +149,8 @@ def _fit(
         reader = survey(passes, model.periods, model.scale, model.class_weight)
         model.columns_, model.n_features_in_ = reader.columns, len(reader.columns["turns"])
         model.classes_, model.class_weight_ = reader.classes, reader.class_weight
-        rows = count_rows(max_rows, reader)
-        passes.regroup(reader.sizes, rows)
+        rows = max_rows or usual_rows(reader)
+        passes.regroup(reader.lengths, min(rows, usual_rows(reader)))
         if sum(reader.sizes) <= rows:
             _fit_in_memory(model, passes, reader, job)
         else:
