@@ -1,32 +1,41 @@
 """The accuracy of DirectionalSVCCV's defaults, beside gradient boosting and a tuned SVC."""
 
-from importlib import import_module
-from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import GridSearchCV
+from sklearn.svm import SVC
 
 from circlearn import DirectionalSVCCV
 
 from ..harness import Settings, table, targets
 from ..tables import Split, catalog, embed, load_split
 
-SVC_TUNING_ROWS = 5000
+SVC_TUNING_ROWS = 4000
 SVC_ROWS = 20_000
 
 
 def tuned_svc_accuracy(split: Split) -> float:
-    # Intel's build solves the same problem several times as fast.
-    SVC = import_module("sklearnex.svm" if find_spec("sklearnex") else "sklearn.svm").SVC
     train, test = (embed(X, split.periods, split.X_train) for X in (split.X_train, split.X_test))
     order = np.random.default_rng(0).permutation(len(train))
     tuning, fitting = np.sort(order[:SVC_TUNING_ROWS]), np.sort(order[:SVC_ROWS])
     gammas = np.array([0.25, 1, 4, 16]) / train.var(axis=0).sum()
-    search = GridSearchCV(SVC(), {"C": [0.1, 1, 10, 100], "gamma": gammas}, cv=3, refit=False)
+    grid = {"C": [0.1, 1, 10, 100], "gamma": gammas}
+    search = GridSearchCV(SVC(), grid, cv=3, refit=False, n_jobs=-1)
     search.fit(train[tuning], split.y_train[tuning])
     model = SVC(**search.best_params_).fit(train[fitting], split.y_train[fitting])
     return float(model.score(test, split.y_test))
+
+
+def measure(split: Split) -> tuple[list[float], dict[str, Any]]:
+    """The three accuracies, and our choice."""
+    ours, boosting = DirectionalSVCCV(split.periods), HistGradientBoostingClassifier(random_state=0)
+    scores = [
+        model.fit(split.X_train, split.y_train).score(split.X_test, split.y_test)
+        for model in (ours, boosting)
+    ]
+    return [*scores, tuned_svc_accuracy(split)], ours.best_params_
 
 
 def run(settings: Settings) -> str:
@@ -34,15 +43,10 @@ def run(settings: Settings) -> str:
     rows, accuracies = [], []
     for name in names[:1] if settings.quick else names:
         split = load_split(settings.data, name, 300 if settings.quick else None)
-        models = DirectionalSVCCV(split.periods), HistGradientBoostingClassifier(random_state=0)
-        scores = [
-            model.fit(split.X_train, split.y_train).score(split.X_test, split.y_test)
-            for model in models
-        ]
-        accuracies.append([*scores, tuned_svc_accuracy(split)])
+        scores, params = measure(split)
+        accuracies.append(scores)
         chosen = ", ".join(
-            value if isinstance(value, str) else f"{key}={value:g}"
-            for key, value in models[0].best_params_.items()
+            value if isinstance(value, str) else f"{key}={value:g}" for key, value in params.items()
         )
         sizes = f"{len(split.y_train):,} / {len(split.y_test):,}"
         rows.append([split.name, sizes, *best_in_bold(accuracies[-1]), chosen])

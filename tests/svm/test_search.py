@@ -193,7 +193,6 @@ def test_halving_chooses_as_well_as_the_full_search(joint):
     assert full_scores[halving.best_index_] > 0.88
 
 
-@pytest.mark.xfail(raises=ValueError, reason="DirectionalSVC cannot yet predict with landmarks")
 def test_a_large_table_is_sampled_and_approximated(monkeypatch):
     monkeypatch.setattr(search_grid, "MAX_EXACT_ROWS", 2000)
     monkeypatch.setattr(search_grid, "AUTO_LANDMARKS", 60)

@@ -134,9 +134,10 @@ def _survivors(grid: Grid, standings: Standings, quota: int) -> list[int]:
     order = np.argsort(rank(standings), kind="stable").tolist()
     kept = order[:quota]
     leader = order[0]
+    # Good models lie along a ridge on which a wider kernel takes a larger C.
+    kept.append(grid.neighbour(leader, kappa=-1, C=1))
     if "n_landmarks" in grid.params(leader):
-        # Landmarks suit a wide kernel, and may yet lose more than the kernel gains.
-        kept.append(grid.neighbour(leader, kappa=-1, C=1))
+        # Landmarks may yet lose more than the kernel gains, so an exact rival stays in.
         kept += [at for at in order if "n_landmarks" not in grid.params(at)][:1]
     else:
         # More rows favour a more flexible model.
