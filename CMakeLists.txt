@@ -30,23 +30,38 @@ list(FILTER core_sources EXCLUDE REGEX "/cpp/bindings/[^/]*$")
 file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
 list(FILTER binding_sources EXCLUDE REGEX "/cpu.cpp$")
 
+# A wheel compiles each target as one unit, so that Eigen and pybind11 are parsed and instantiated
+# once. Such a unit takes up to 3 GB, so memory limits how many compile together.
+if(CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+  cmake_host_system_information(RESULT megabytes QUERY TOTAL_PHYSICAL_MEMORY)
+  math(EXPR units "1 + ${megabytes} / 6000")
+  set(CMAKE_JOB_POOLS units=${units})
+  set(CMAKE_JOB_POOL_COMPILE units)
+endif()
+
 foreach(level IN LISTS CIRCLEARN_LEVELS)
-  python_add_library(_${level} MODULE WITH_SOABI ${core_sources} ${binding_sources})
-  target_link_libraries(_${level} PRIVATE pybind11::headers Threads::Threads)
-  target_include_directories(_${level} PRIVATE cpp)
-  target_include_directories(_${level} SYSTEM PRIVATE ${EIGEN_HEADERS})
-  target_compile_definitions(_${level} PRIVATE CIRCLEARN_MODULE=_${level} EIGEN_DONT_PARALLELIZE)
+  # The core is linked first, so its copy of an inline function is kept, not the bindings' slower one.
+  add_library(bindings_${level} OBJECT ${binding_sources})
+  python_add_library(_${level} MODULE WITH_SOABI ${core_sources})
+  target_link_libraries(_${level} PRIVATE bindings_${level})
+  foreach(target _${level} bindings_${level})
+    target_link_libraries(${target} PRIVATE Python::Module pybind11::headers Threads::Threads)
+    target_include_directories(${target} PRIVATE cpp)
+    target_include_directories(${target} SYSTEM PRIVATE ${EIGEN_HEADERS})
+    target_compile_definitions(${target} PRIVATE CIRCLEARN_MODULE=_${level} EIGEN_DONT_PARALLELIZE)
+    if(NOT MSVC)
+      # GCC 12 reports its own AVX-512 intrinsics as uninitialised.
+      target_compile_options(${target} PRIVATE ${flags_${level}} -fno-math-errno -fno-trapping-math
+                             -Wall -Wextra $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+    endif()
+  endforeach()
   if(NOT MSVC)
-    # GCC 12 reports its own AVX-512 intrinsics as uninitialised.
-    target_compile_options(_${level} PRIVATE ${flags_${level}} -fno-math-errno -fno-trapping-math
-                           -Wall -Wextra $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+    # Bindings only convert arguments; optimising them hard would double the build time.
+    target_compile_options(bindings_${level} PRIVATE -O1)
   endif()
   install(TARGETS _${level} LIBRARY DESTINATION circlearn/_core)
 endforeach()
-if(NOT MSVC)
-  # Bindings only convert arguments; optimising them hard would double the build time.
-  set_source_files_properties(${binding_sources} PROPERTIES COMPILE_OPTIONS -O1)
-endif()
 
 python_add_library(_cpu MODULE WITH_SOABI cpp/bindings/cpu.cpp)
 install(TARGETS _cpu LIBRARY DESTINATION circlearn/_core)

@@ -8,7 +8,7 @@
 namespace circlearn::lvq {
 namespace {
 
-constexpr Index kBlockRows = 24;
+constexpr Index kMagnitudeRows = 24;
 
 Index count_features(const FilterBank& bank, Index bins) {
   require(bank.starts.size() == bank.ends.size(), "each run of bins needs a start and an end");
@@ -62,9 +62,9 @@ RowMatrix root_magnitudes(const RowMatrixView& spectra, const FilterBank& bank) 
   RowMatrix features(spectra.rows(), count_features(bank, spectra.cols() / 2));
   Index widest = 0;
   for (const Band& band : bank.bands) widest = std::max(widest, band.synthesis.cols());
-  RowMatrix scratch(std::min(kBlockRows, spectra.rows()), widest);
-  for (Index first = 0; first < spectra.rows(); first += kBlockRows) {
-    const Index count = std::min(kBlockRows, spectra.rows() - first);
+  RowMatrix scratch(std::min(kMagnitudeRows, spectra.rows()), widest);
+  for (Index first = 0; first < spectra.rows(); first += kMagnitudeRows) {
+    const Index count = std::min(kMagnitudeRows, spectra.rows() - first);
     for (Index row = first; row < first + count; ++row) {
       measure_runs(spectra.row(row).data(), bank, features.row(row).data());
     }

@@ -6,7 +6,7 @@
 namespace circlearn::lvq {
 namespace {
 
-constexpr Index kBlockRows = 48;
+constexpr Index kPredictedRows = 48;
 // Multiply-adds in one task: enough to repay starting a thread.
 constexpr Index kTaskWork = 1U << 22U;
 
@@ -84,12 +84,12 @@ void for_each_row(const Predictor& model, const RowMatrixView& rows, bool whole_
   const bool projects = whole_distances || model.projection.rows() > rows.cols();
   const Index work =
       (rows.cols() + 16) * (model.slopes.cols() + 16) + (projects ? model.projection.size() : 0);
-  const Index task_rows = ceil_div(kTaskWork, work * kBlockRows) * kBlockRows;
+  const Index task_rows = ceil_div(kTaskWork, work * kPredictedRows) * kPredictedRows;
   team.for_chunks(rows.rows(), task_rows, [&](Index begin, Index count) {
-    Ruler ruler(model, std::min(count, kBlockRows), whole_distances);
+    Ruler ruler(model, std::min(count, kPredictedRows), whole_distances);
     Vector nearest(model.counts.size());
-    for (Index first = begin; first < begin + count; first += kBlockRows) {
-      const Index size = std::min(kBlockRows, begin + count - first);
+    for (Index first = begin; first < begin + count; first += kPredictedRows) {
+      const Index size = std::min(kPredictedRows, begin + count - first);
       const RowMatrix& distances = ruler.measure(rows.middleRows(first, size));
       for (Index row = 0; row < size; ++row) {
         const double* to = distances.row(row).data();

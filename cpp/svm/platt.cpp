@@ -11,7 +11,7 @@ using Sums =
     Eigen::Matrix<double, 6, 1>;  // loss; gradient; Hessian (slope², slope·offset, offset²)
 
 constexpr Index kBlock = 512;
-constexpr Index kChunk = 32 * kBlock;
+constexpr Index kPlattChunk = 32 * kBlock;
 constexpr int kMaxSteps = 100;
 constexpr int kMaxHalvings = 30;
 // Scores that say nothing keep their order: a negative slope would turn the model upside down.
@@ -40,13 +40,14 @@ class CrossEntropy {
   }
 
   [[nodiscard]] Sums at(const Sigmoid& sigmoid) const {
-    return team_.sum_chunks(scores_.size(), kChunk, Sums::Zero().eval(), [&](Index first, Index n) {
-      Sums sums = Sums::Zero();
-      for (Index begin = first; begin < first + n; begin += kBlock) {
-        sums += block(sigmoid, begin, std::min(kBlock, first + n - begin));
-      }
-      return sums;
-    });
+    return team_.sum_chunks(scores_.size(), kPlattChunk, Sums::Zero().eval(),
+                            [&](Index first, Index n) {
+                              Sums sums = Sums::Zero();
+                              for (Index begin = first; begin < first + n; begin += kBlock) {
+                                sums += block(sigmoid, begin, std::min(kBlock, first + n - begin));
+                              }
+                              return sums;
+                            });
   }
 
   double mean, spread;

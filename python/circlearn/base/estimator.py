@@ -32,8 +32,8 @@ class Estimator(BaseEstimator):
         saved_format = state.pop(_FORMAT_KEY, None)
         if saved_format != FORMAT:
             raise ValueError(
-                f"This {type(self).__name__} was saved in format {saved_format}, and this circlearn "
-                f"reads format {FORMAT}. Upgrade circlearn to open it."
+                f"This {type(self).__name__} was saved in format {saved_format}, and this "
+                f"circlearn reads format {FORMAT}. Upgrade circlearn to open it."
             )
         self.__dict__.update(state)
 

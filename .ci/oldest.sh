@@ -1,0 +1,11 @@
+# The tests on the oldest releases that pyproject.toml allows.
+source "$(dirname "$0")/common.sh"
+
+{
+  requirements project dependencies
+  requirements project optional-dependencies plot
+  requirements project optional-dependencies dask
+} | sed 's/>=/==/' >"$work/oldest.txt"
+# Dask of that age needs a pandas of that age.
+environment oldest --requirement "$work/oldest.txt" "$(wheel)[test]" 'pandas==2.2.*'
+python -m pytest -q -n auto

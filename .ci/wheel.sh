@@ -1,0 +1,14 @@
+# A repaired wheel runs the example outside the checkout, with no compiler on the path.
+source "$(dirname "$0")/common.sh"
+
+environment repair auditwheel patchelf
+rm -rf "$work/repaired"
+auditwheel repair --wheel-dir "$work/repaired" "$(wheel)"
+deactivate
+
+outside=$(mktemp -d)
+trap 'rm -rf "$outside"' EXIT
+cd "$outside"
+python3 -m venv env
+PATH=$outside/env/bin pip install --quiet --only-binary :all: "$work"/repaired/*.whl
+PATH=$outside/env/bin python -m circlearn
