@@ -1,0 +1,13 @@
+# The core's tests under AddressSanitizer and UndefinedBehaviorSanitizer, on the widest instruction
+# set, whose vectors are the likeliest to run past the end of an array.
+source "$(dirname "$0")/common.sh"
+
+offered=$(levels)
+CXXFLAGS="-O1 -g1 -DNDEBUG -fsanitize=address,undefined -fno-sanitize-recover=all" \
+  SKBUILD_CMAKE_BUILD_TYPE=None SKBUILD_INSTALL_STRIP=false \
+  environment sanitizers ".[test]" --config-settings "cmake.define.CIRCLEARN_LEVELS=${offered%% *}"
+
+# Python is not linked to either runtime, and keeps its own memory until exit.
+LD_PRELOAD="$(c++ -print-file-name=libasan.so) $(c++ -print-file-name=libstdc++.so)" \
+  ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
+  setarch --addr-no-randomize python -m pytest -q -n auto --capture=sys "${core_tests[@]}"
