@@ -6,6 +6,6 @@ source "$(dirname "$0")/common.sh"
   requirements project optional-dependencies plot
   requirements project optional-dependencies dask
 } | sed 's/>=/==/' >"$work/oldest.txt"
-# Dask of that age needs a pandas of that age.
-environment oldest --requirement "$work/oldest.txt" "$(wheel)[test]" 'pandas==2.2.*'
+# Dask and NumPy of that age need a pandas and a PyArrow of that age.
+environment oldest --requirement "$work/oldest.txt" "$(wheel)[test]" 'pandas==2.2.*' 'pyarrow==17.*'
 python -m pytest -q -n auto
