@@ -59,7 +59,12 @@ def run(settings: Settings) -> str:
             rows.append((split.name, f"`{name}`", *cells))
         rows.append(plain_svc(split))
     wins = sum(margin >= 0 for margin in margins)
-    check = "Log loss no worse than the peer's", "all", f"{wins} of {len(rows)}", wins == len(rows)
+    check = (
+        "Log loss no worse than the peer's",
+        "all",
+        f"{wins} of {len(margins)}",
+        min(margins) >= 0,
+    )
     header = "Table", "Model", "Log loss", "Peer's log loss", "Fit", "Peer's fit"
     return f"""# Probabilities
 

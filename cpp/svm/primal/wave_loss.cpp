@@ -9,7 +9,13 @@ namespace {
 constexpr double kTurn = 2 * std::numbers::pi;
 constexpr Index kMostChunks = 256;
 // Hundreds of passes share the threads, so smaller tasks pay.
-constexpr Index kFinerChunks = 5;
+constexpr Index kFinerChunks = 4;
+
+// Equal tasks, and an even number of them, so that no thread waits for a straggler.
+Index equal_chunk(const Tiles& tiles) {
+  const Index tasks = std::min(ceil_div(tiles.count() * kFinerChunks, tiles.chunk()), kMostChunks);
+  return ceil_div(tiles.count(), tasks > 1 ? tasks - tasks % 2 : 1);
+}
 
 void trace_sawtooth(const Sawtooth<float> wave, const float* __restrict phases,
                     float* __restrict values, float* __restrict by_peak,
@@ -29,8 +35,7 @@ WaveLoss::WaveLoss(const Table& table, const BinaryProblem& problem, Wave wave, 
       wave_(wave),
       team_(team),
       tiles_(table, problem, {}, wave == Wave::kCosine ? 1 : 0, team),
-      chunk_tiles_(
-          std::max(ceil_div(tiles_.chunk(), kFinerChunks), ceil_div(tiles_.count(), kMostChunks))),
+      chunk_tiles_(equal_chunk(tiles_)),
       rounded_(layout_.size()),
       sawteeth_(layout_.angles, {0.0, 0.5}),
       peak_cosines_(layout_.angles),
