@@ -28,13 +28,14 @@ class Trial(NamedTuple):
     epochs: int | None  # of the networks, untuned; None tunes them
 
 
+FEW = (3, 3, 1, 3, 3, 3, 3, 3, 1, 1)
 TRIALS = (
     Trial("magic", "MAGIC", True, (30,) * 8 + (2, 2), 30),
     Trial("arrhythmia", "Arrhythmia", True, (30,) * 8 + (10, 10), 100),
-    Trial("wall", "Wall", False, (3,) * 8 + (1, 1), 30),
-    Trial("continents", "Continents", False, (3,) * 8 + (1, 1), 30),
-    Trial("online_news", "OnlineNews", False, (3,) * 8 + (1, 1), 10),
-    Trial("temperature_beijing", "Temperature1", False, (3,) * 8 + (1, 1), 30),
+    Trial("wall", "Wall", False, FEW, 30),
+    Trial("continents", "Continents", False, FEW, 30),
+    Trial("online_news", "OnlineNews", False, FEW, 10),
+    Trial("temperature_beijing", "Temperature1", False, FEW, 30),
 )
 
 
