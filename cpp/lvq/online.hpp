@@ -28,10 +28,11 @@ inline void draw_epoch(const VectorView& weights, std::mt19937_64& random, Rows&
   }
 }
 
-// Calls learn(row, pace) for every example of every epoch. The pace falls linearly from 1.
-template <class Learn>
+// Calls learn(row, pace) for every example, and finish() for each epoch's score. The pace falls
+// linearly from 1.
+template <class Learn, class Finish>
 Stop present_examples(Cost& cost, const Settings& settings, Vector& parameters, History& history,
-                      Team& team, const Learn& learn) {
+                      Team& team, const Learn& learn, const Finish& finish) {
   std::mt19937_64 random(settings.seed);
   Rows order(cost.samples().size());
   Index work = 0;
@@ -47,8 +48,7 @@ Stop present_examples(Cost& cost, const Settings& settings, Vector& parameters, 
       work = 0;
       team.poll();
     }
-    cost.layout().normalize(parameters);
-    history.record(parameters, cost.evaluate(parameters));
+    history.record(parameters, finish());
   }
   return history.stop();
 }
@@ -58,10 +58,14 @@ inline Stop minimize_sgd(Cost& cost, const Settings& settings, Vector& parameter
                          Team& team) {
   const Index split = cost.layout().prototype_size(), rest = parameters.size() - split;
   Vector gradient;
-  return present_examples(cost, settings, parameters, history, team, [&](Index row, double pace) {
+  const auto learn = [&](Index row, double pace) {
     cost.example_gradient(parameters, row, gradient);
     parameters.head(split) -= pace * settings.prototype_step * gradient.head(split);
     parameters.tail(rest) -= pace * settings.omega_step * gradient.tail(rest);
+  };
+  return present_examples(cost, settings, parameters, history, team, learn, [&] {
+    cost.layout().normalize(parameters);
+    return cost.evaluate(parameters);
   });
 }
 
@@ -71,13 +75,32 @@ inline Stop train_lvq1(Cost& cost, const Settings& settings, Vector& parameters,
   const Samples& samples = cost.samples();
   const std::vector<Index>& bounds = cost.layout().bounds;
   auto prototypes = cost.layout().prototypes_in(parameters);
-  return present_examples(cost, settings, parameters, history, team, [&](Index row, double pace) {
+  double step = settings.prototype_step;
+  const auto learn = [&](Index row, double pace) {
     const auto example = samples.rows.row(row);
     const Index winner = nearest_row(prototypes, example.data());
     const Index label = samples.labels[row];
     const double sign = bounds[label] <= winner && winner < bounds[label + 1] ? 1.0 : -1.0;
-    prototypes.row(winner) +=
-        sign * pace * settings.prototype_step * (example - prototypes.row(winner));
+    prototypes.row(winner) += sign * pace * step * (example - prototypes.row(winner));
+  };
+  // Where classes overlap so much that most winners are wrong, the rule drives prototypes away.
+  const double reach = 10 * samples.rows.cwiseAbs().maxCoeff();
+  Vector best = parameters;
+  double fewest_errors = cost.evaluate(parameters).error;
+  return present_examples(cost, settings, parameters, history, team, learn, [&] {
+    const Score score = cost.evaluate(parameters);
+    const bool is_last = history.epochs() + 1 == settings.max_epochs;
+    if (!(parameters.array().abs() <= reach).all() ||
+        (is_last && score.error > history.training.front().error)) {
+      std::ranges::copy(best, parameters.begin());
+      step /= 2;
+      return cost.evaluate(parameters);
+    }
+    if (score.error <= fewest_errors) {
+      best = parameters;
+      fewest_errors = score.error;
+    }
+    return score;
   });
 }
 

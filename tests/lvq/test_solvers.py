@@ -73,6 +73,15 @@ def test_an_epoch_of_short_lvq1_steps_adds_up_kohonens_rule():
     np.testing.assert_allclose((model.prototypes_ - W) / 1e-7, moves, atol=1e-3)
 
 
+@pytest.mark.parametrize("rows", [300, 20_000])
+def test_lvq1_does_not_diverge_where_most_winners_are_wrong(rows):
+    X, y = blobs(rows, (2,), classes=5, gap=0.3)
+    means = np.array([X[y == c].mean(axis=0) for c in range(5)])
+    nearest_mean = np.mean(np.linalg.norm(X[:, None] - means, axis=2).argmin(axis=1) == y)
+    assert nearest_mean < 0.5
+    assert LVQ1(random_state=0).fit(X, y).score(X, y) >= nearest_mean
+
+
 @pytest.mark.parametrize(("solver", "slack"), [("lbfgs", 1e-7), ("waypoint", 1e-5), ("sgd", 1e-3)])
 def test_every_solver_reaches_the_minimum_of_the_documented_cost(solver, slack):
     X, y = blobs(40, (3,), classes=2, gap=0.6)

@@ -13,7 +13,9 @@ class LVQ1(PrototypeClassifier):
 
     For each example x the nearest prototype moves, w ← w ± η (x − w): towards x if their classes
     agree, and away if not. No cost is minimised; `history_["cost"]` is that of `GLVQ` with the
-    identity activation.
+    identity activation. The rule diverges on classes that overlap heavily, so training goes back
+    to its best epoch, with η halved, if a prototype runs far outside the data. It also does so if
+    it would end with more errors than it began with.
 
     Parameters
     ----------
