@@ -85,6 +85,7 @@ void check(const Sources& sources, const PhaseRules& phases, const LinearRules& 
                            linear.scale.size(), linear.centre.size()}) {
     require(size == linear.source.size(), "the linear columns' settings differ in length");
   }
+  require(linear.centre.allFinite(), "a column's centre is not finite");
   for (const double turn : phases.turn) {
     require(turn >= 0 && std::isfinite(turn), "a period is not a positive number");
   }

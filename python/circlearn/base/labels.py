@@ -9,6 +9,7 @@ from sklearn.utils.validation import column_or_1d
 from .arrays import Ints
 from .codes import code_objects, code_series, library_of
 from .lazy import refuse_dask
+from .parameters import check_row_count
 
 MAX_CLASSES = 1000
 _SAMPLE_ROWS = 2000
@@ -17,6 +18,7 @@ _SAMPLE_ROWS = 2000
 def encode_labels(y: Any) -> tuple[NDArray[Any], Ints]:
     """The sorted classes, and each row's position among them."""
     refuse_dask("y", y)
+    check_row_count(max(getattr(y, "shape", ()), default=0))
     if isinstance(y, np.ma.MaskedArray) and np.ma.is_masked(y):
         raise ValueError("y has masked labels. Drop those rows.")
     if _is_coded_series(y):

@@ -7,6 +7,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+# The core numbers the training rows in 32 bits.
+MAX_ROWS = 2_000_000_000
+
 _Choice = TypeVar("_Choice")
 
 
@@ -28,6 +31,14 @@ def check_integer(name: str, value: Any, low: int = 1, high: int = 2**62) -> int
         span = f"of at least {low}" if high == 2**62 else f"from {low} to {high}"
         raise ValueError(f"{name} must be an integer {span}; got {value!r}.")
     return int(value)
+
+
+def check_row_count(rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise ValueError(
+            f"There are {rows:,} training rows, and the limit in memory is {MAX_ROWS:,}. Train on "
+            "a sample, or on partitions with circlearn.dask.fit."
+        )
 
 
 def check_number(

@@ -7,6 +7,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..base import Estimator, Floats, Targets, count_threads, read_targets
+from ..base.names import compare_columns
 from .cells import Cells, open_table
 from .reading import fit_cells, read_cells, require_rows
 from .table import State, Table
@@ -48,19 +49,9 @@ class TabularEstimator(Estimator):
             check_is_fitted(self, "columns_")
         cells = open_table(X)
         if cells.names != self.columns_["names"] or cells.width != self.n_features_in_:
-            self._compare_columns(X, cells.names)
+            compare_columns(self, X, cells.names, self.columns_["names"])
         require_rows(cells)
         return read_cells(self.columns_, cells, self._threads_for(cells.rows * cells.width))
-
-    def _compare_columns(self, X: Any, names: list[Any] | None) -> None:
-        try:
-            validate_data(self, X, skip_check_array=True, reset=False)
-        except ValueError as error:
-            trained = self.columns_["names"]
-            if names is None or set(names) != set(trained or ()):
-                raise
-            # scikit-learn does not say which columns are out of order.
-            raise ValueError(f"{error}X has {names}; training had {trained}.") from None
 
     def _threads_for(self, cells: int) -> int:
         """The threads for one pass over this many cells."""

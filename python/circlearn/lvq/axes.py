@@ -21,9 +21,9 @@ def project(rows: Floats, space: dict[str, Any], predictor: dict[str, Any]) -> N
         # Found on first use: the decomposition takes longer than many fits.
         space["axes"] = _find_axes(space, predictor["projection"])
     axes = space["axes"]
-    if axes.ndim == 1:
-        return np.asarray((numbers * axes)[:, np.argsort(-axes, kind="stable")])
-    return np.asarray(numbers @ axes)
+    if axes.ndim == 2:
+        return np.asarray(numbers @ axes)
+    return np.asarray((numbers * axes)[:, np.argsort(-axes, kind="stable")])
 
 
 def _find_axes(space: dict[str, Any], projection: Floats) -> Numbers:

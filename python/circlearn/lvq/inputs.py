@@ -8,6 +8,8 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import validate_data
 
 from ..base.lazy import refuse_dask
+from ..base.names import compare_columns
+from ..base.parameters import check_row_count
 from .records import Numbers
 
 MAX_VALUES_PER_ROW = 1_000_000
@@ -18,6 +20,7 @@ _SMALLEST_PEAK, _LARGEST_PEAK = 1e-100, 1e100
 def read_training(estimator: Any, X: Any, *, channels: bool = False) -> Numbers:
     """Finite input, whose shape, type and column names are recorded on the estimator."""
     array = read_array(X, channels=channels)
+    check_row_count(len(array))
     if hasattr(X, "columns"):
         validate_data(estimator, X, skip_check_array=True)
     estimator.n_features_in_ = array[0].size
@@ -36,8 +39,11 @@ def read_like_training(estimator: Any, X: Any, *, channels: bool = False) -> Num
     """Input of the shape seen at fit. Values are checked by the caller, through its results."""
     require_fitted(estimator)
     array = read_array(X, channels=channels)
-    if array.ndim == 2 and (hasattr(X, "columns") or hasattr(estimator, "feature_names_in_")):
-        validate_data(estimator, X, skip_check_array=True, reset=False)
+    names = list(X.columns) if hasattr(X, "columns") else None
+    trained = getattr(estimator, "feature_names_in_", None)
+    trained = None if trained is None else trained.tolist()
+    if array.ndim == 2 and names != trained:
+        compare_columns(estimator, X, names, trained)
     shape = tuple(estimator.input_shape_)
     if array.shape[1:] != shape:
         if (1, *array.shape[1:])[-2:] != (1, *shape)[-2:]:

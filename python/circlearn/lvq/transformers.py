@@ -50,7 +50,8 @@ class BasisTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estima
             for first in range(0, len(array), step):
                 series = in_double_precision(array[first : first + step], self.complex_input_)
                 coefficients = self._forward(series.reshape(-1, series.shape[-1]))
-                parts.append(np.ascontiguousarray(coefficients).reshape(len(series), -1))
+                shape = len(series), self.n_features_out_
+                parts.append(np.ascontiguousarray(coefficients).reshape(shape))
         result = np.concatenate(parts)
         if not np.isfinite(result).all():
             raise unusable_values(array)
