@@ -1,0 +1,102 @@
+"""An edited attribute or a damaged saved model raises; it never reads out of bounds."""
+
+import warnings
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+from sklearn.base import BaseEstimator
+
+from estimators import ALL, TABULAR, calls, each, make
+from mixed_table import PERIODS, mixed_table
+from primal_cases import make_rows
+
+
+def places(holder, path=""):
+    """(path, container, key) for everything fitted, however deeply it is nested."""
+    if isinstance(holder, BaseEstimator):
+        holder, keys = vars(holder), [key for key in vars(holder) if key.endswith("_")]
+    elif isinstance(holder, dict | list):
+        keys = list(holder) if isinstance(holder, dict) else range(len(holder))
+    else:
+        return
+    for key in keys:
+        yield f"{path}/{key}", holder, key
+        yield from places(holder[key], f"{path}/{key}")
+
+
+@contextmanager
+def replaced(holder, key, value):
+    whole, holder[key] = holder[key], value
+    try:
+        yield
+    finally:
+        holder[key] = whole
+
+
+def wrong_shapes(value):
+    if isinstance(value, np.ndarray) and value.size:
+        yield from (value[:-1], value[..., :-1], value[:0], np.concatenate([value, value]))
+    if not isinstance(value, str | bool):  # None is as good a category or flag as any
+        yield None
+
+
+def wrong_values(value):
+    if isinstance(value, np.ndarray) and value.dtype.kind in "iuf":
+        extremes = [np.nan, np.inf, 1e30] if value.dtype.kind == "f" else [-(2**31), 2**31 - 1]
+        for extreme in [*extremes, 0, -1]:
+            filled = np.full_like(value, np.array(extreme).astype(value.dtype))
+            yield filled
+            yield np.where(np.arange(value.size).reshape(value.shape) == 1, filled, value)
+        yield from (np.flip(value), value.T, value[None], value.astype(np.int8))
+    elif isinstance(value, int | float):
+        yield from (-1, 0, value + 1, 2**31 - 1, np.nan)
+    elif isinstance(value, list | tuple):
+        yield from (value[:-1], value * 2)
+    yield "text"
+
+
+def attempt(call, X):
+    try:
+        return call(X)
+    except Exception:
+        return None
+
+
+@pytest.fixture
+def fitted(name):
+    if name in TABULAR:
+        X, y = mixed_table(classes=3, rows=90)
+        return make(name, periods=PERIODS).fit(X, y), X[:20]
+    X, y = make_rows(90, classes=3)
+    return make(name).fit(np.tile(X, 4), y), np.tile(X[:20], 4)
+
+
+@each(ALL)
+def test_a_wrong_shape_raises_unless_it_changes_nothing(fitted):
+    model, X = fitted
+    call = calls(model)[0]
+    expected, silent, raised = call(X), [], 0
+    for path, holder, key in places(model):
+        for value in wrong_shapes(holder[key]):
+            with replaced(holder, key, value):
+                found = attempt(call, X)
+            raised += found is None
+            if found is not None and not np.array_equal(found, expected):
+                silent.append((path, np.shape(value)))
+    assert raised
+    assert not silent
+
+
+@each(ALL)
+def test_a_wrong_value_raises_or_scores_every_row(fitted):
+    model, X = fitted
+    call, wrong = calls(model)[-1], []
+    with warnings.catch_warnings(action="ignore"):
+        for path, holder, key in places(model):
+            for value in wrong_values(holder[key]):
+                with replaced(holder, key, value):
+                    found = attempt(call, X)
+                if found is not None and (len(found) != len(X) or np.isnan(found).any()):
+                    wrong.append(path)
+    assert not wrong
