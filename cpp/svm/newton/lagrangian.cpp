@@ -85,6 +85,10 @@ void Lagrangian::approach(Level& level, bool cold) {
 Stop Lagrangian::converge(Level& level) {
   refresh_shortfalls(level, team_);
   measure_objective(level);
+  // Where classes separate, multipliers stay far below their bounds, and hinges scaled to the
+  // bounds would be needlessly stiff.
+  const auto support = static_cast<double>((level.duals.array() > 0).count());
+  if (support > 0) sharpness_ = std::min(sharpness_, 10 * level.duals.sum() / support);
   const Stop stop = solve(level, Role::kWhole, 0.0);
   // A gap that only rounding keeps open is closed.
   return gap_ <= std::max(settings_.tolerance / 100, 1e-10) * objective_ ? Stop::kOptimal : stop;
@@ -105,13 +109,13 @@ Stop Lagrangian::solve(Level& level, Role role, double allowed_gap) {
   const double relative_gap = settings_.tolerance / 100;
   const auto goal = [&] { return role == Role::kWhole ? relative_gap * objective_ : allowed_gap; };
   double best_gap = std::numeric_limits<double>::infinity();
-  double band = kBand;
+
   double new_slack = slack(level);
   for (int idle_stages = 0; idle_stages < kMaxIdleStages; ++idle_stages) {
     const double old_sharpness = sharpness_;
     const double growth = last_stage_steps_ > kSlowStage ? kGrowth / 2 : kGrowth;
     const double next_sharpness = std::min(sharpness_ * growth, max_sharpness_);
-    const Rows rows = rows_in_play(level, band / next_sharpness);
+    const Rows rows = rows_in_play(level, caution_ * kBand / next_sharpness);
     const bool shrink = !rows.empty() && 2 * std::ssize(rows) < level.rows();
     if (shrink) {
       solve_part(level, role, rows, 0.8 * goal());
@@ -133,7 +137,7 @@ Stop Lagrangian::solve(Level& level, Role role, double allowed_gap) {
       // Fixed rows may have crossed the margin: resume as bluntly as their error asks.
       sharpness_ =
           std::max(std::min(1 / (kGrowth * worst_crossing(level)), sharpness_), old_sharpness);
-      if (new_slack > old_slack / 4) band *= 2;
+      if (new_slack > old_slack / 2) caution_ *= 2;
     }
     if (role == Role::kNested && last_stage_steps_ > kQuickStage) break;
     if (gap_ < 0.9 * best_gap) {

@@ -55,6 +55,7 @@ class Lagrangian {
   double kernel_scale_ = 1.0;
   double objective_ = 0.0;
   double gap_ = 0.0;
+  double caution_ = 1.0;  // widens the band of rows in play each time it proves too narrow
   Index steps_ = 0;
   Index last_stage_steps_ = 0;
 };

@@ -35,7 +35,7 @@ class Stage {
     for (Index steps = 0;; ++steps) {
       Vector minus_beta = smooth();
       const bool is_last = slack_ < 0.85 * goal_.allowed_gap;
-      bool finished = gain_ == 0 || steps >= goal_.max_steps || (!is_last && gained_little());
+      bool finished = gain_ == 0 || steps >= goal_.max_steps || (!is_last && gained_little(steps));
       const Vector gradient = finished && !is_last ? Vector() : level_.gradient(minus_beta, team_);
       minus_beta = Vector();
       finished = finished || (is_last && is_polished(gradient));
@@ -90,8 +90,11 @@ class Stage {
   }
 
   // Accuracy much beyond the slack would be undone by the next stage.
-  [[nodiscard]] bool gained_little() const {
-    return gain_ <= slack_ / 2 * std::min(length_ * length_, 1.0);
+  [[nodiscard]] bool gained_little(Index steps) const {
+    const double full_step = std::min(length_ * length_, 1.0);
+    // With no row in its zone there is no slack, and a second full step finds nothing.
+    if (slack_ == 0) return steps >= 2 && full_step > 0.99;
+    return gain_ <= slack_ / 2 * full_step;
   }
 
   bool is_polished(const Vector& gradient) {
