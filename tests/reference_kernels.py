@@ -40,10 +40,11 @@ def gram(
     degree=1,
     linear_kernel="dot",
     scale="standard",
+    mean=None,
 ):
     """k(X, train), with scaling and ranks taken from `train`."""
     formula = column_kernel(kernel, kappa, degree)
-    mean = integrate.quad(formula, 0, np.pi)[0] / np.pi
+    mean = integrate.quad(formula, 0, np.pi)[0] / np.pi if mean is None else mean
     joint = kernel.startswith("joint")
     parts = []
     for x, z, period in zip(X.T, train.T, periods, strict=True):

@@ -85,13 +85,38 @@ void Lagrangian::approach(Level& level, bool cold) {
 Stop Lagrangian::converge(Level& level) {
   refresh_shortfalls(level, team_);
   measure_objective(level);
-  // Where classes separate, multipliers stay far below their bounds, and hinges scaled to the
-  // bounds would be needlessly stiff.
+  const auto costs = level.signed_costs.array().abs();
+  if (level.shortfalls.maxCoeff() <= 0 && 100 * objective_ < costs.minCoeff()) {
+    solve_hard_margin(level);
+    if (gap_ <= settings_.tolerance / 100 * objective_) return Stop::kOptimal;
+  }
+  // Where multipliers stay far below their bounds, hinges scaled to the bounds are needlessly
+  // stiff.
   const auto support = static_cast<double>((level.duals.array() > 0).count());
   if (support > 0) sharpness_ = std::min(sharpness_, 10 * level.duals.sum() / support);
   const Stop stop = solve(level, Role::kWhole, 0.0);
   // A gap that only rounding keeps open is closed.
-  return gap_ <= std::max(settings_.tolerance / 100, 1e-10) * objective_ ? Stop::kOptimal : stop;
+  const double rounding = std::clamp(1e-15 * costs.sum() / objective_, 1e-10, 1e-6);
+  return gap_ <= std::max(settings_.tolerance / 100, rounding) * objective_ ? Stop::kOptimal : stop;
+}
+
+// Weights that separate the classes bound every multiplier by ‖w‖²/2, so any cost above that has
+// the same optimum. A far larger one only magnifies the rounding errors of rows on the margin.
+void Lagrangian::solve_hard_margin(Level& level) {
+  const Vector signed_costs = 2 * objective_ * level.signed_costs.cwiseSign();
+  Level eased{level.design, signed_costs, {}, std::move(level.weights), {}, {}};
+  const Settings exacting{settings_.tolerance / 1000, settings_.max_steps - steps_};
+  Lagrangian inner(exacting, team_, progress_);
+  inner.approach(eased, false);
+  inner.converge(eased);
+  steps_ += inner.steps();
+  // Stretching a little puts every row beyond the margin, where the true costs do not matter.
+  const double margin = 1 - std::clamp(eased.shortfalls.maxCoeff(), 0.0, 0.5);
+  level.weights = eased.weights * ((1 + std::max(exacting.tolerance / 100, 1e-13)) / margin);
+  level.duals = eased.duals.cwiseProduct(signed_costs).cwiseQuotient(level.signed_costs);
+  refresh_shortfalls(level, team_);
+  measure_objective(level);
+  gap_ = slack(level) + residual_of(level, level.gradient(team_), kernel_scale_, team_);
 }
 
 void Lagrangian::approach_part(Level& level, double sharpness) {

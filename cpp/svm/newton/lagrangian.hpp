@@ -44,6 +44,7 @@ class Lagrangian {
   void measure_objective(const Level& level);
   void round_hinges(Level& level);
   void run(Level& level, double allowed_gap, Eigen::ArrayXf expected);
+  void solve_hard_margin(Level& level);
   Stop solve(Level& level, Role role, double allowed_gap);
   void solve_part(Level& level, Role role, const Rows& rows, double allowed_gap);
 

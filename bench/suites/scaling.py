@@ -1,0 +1,90 @@
+"""Fit time and memory against the number of rows."""
+
+from itertools import pairwise
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.svm import SVC
+
+from circlearn import DirectionalSVC
+
+from ..harness import Settings, duration, race, ratio, table, targets
+from ..memory import peak_extra_megabytes
+from ..tables import embed, synthetic
+from .smo import fastest_peer
+
+OURS = "circlearn DirectionalSVC"
+
+
+def fit_times(rows: int) -> dict[str, float]:
+    """Each peer stops at the size beyond which it would take minutes."""
+    X, y, periods = synthetic(rows)
+    fits = {OURS: lambda: DirectionalSVC(periods).fit(X, y)}
+    if rows <= 1_000_000:
+        fits["HistGradientBoostingClassifier"] = lambda: HistGradientBoostingClassifier().fit(X, y)
+    if rows <= 30_000:
+        embedded = embed(X, periods, X)
+        single = embedded.astype("float32")
+        name, peer = fastest_peer()
+        fits[f"{name} (RBF)"] = lambda: peer().fit(single, y)
+        fits["SVC (RBF)"] = lambda: SVC().fit(embedded, y)
+    timings = race(fits, repeats=3, patience=15 if rows > 1_000_000 else 2)
+    return {name: timing.seconds for name, timing in timings.items()}
+
+
+def draw(seconds: dict[int, dict[str, float]], path: Path) -> None:
+    figure = Figure(figsize=(7, 3.8), layout="constrained")
+    axes = figure.subplots()
+    for name in seconds[min(seconds)]:
+        sizes = [rows for rows in seconds if name in seconds[rows]]
+        width = 3 if name == OURS else 1.5
+        axes.loglog(
+            sizes, [seconds[rows][name] for rows in sizes], "o-", label=name, linewidth=width
+        )
+    axes.set(xlabel="training rows (4 angles, 2 linear columns)", ylabel="fit time, seconds")
+    axes.grid(alpha=0.3)
+    axes.legend(frameon=False)
+    figure.savefig(path, dpi=110)
+
+
+def run(settings: Settings) -> str:
+    large = [10**power for power in ((3, 4, 5) if settings.quick else (5, 6, 7))]
+    sizes = large if settings.quick else [1000, 3000, 10_000, 30_000, *large]
+    seconds = {rows: fit_times(rows) for rows in sizes}
+    draw(seconds, settings.figures / "scaling.png")
+    checks = []
+    for fewer, more in pairwise(large):
+        growth = seconds[more][OURS] / seconds[fewer][OURS]
+        checks.append(
+            (f"Time, {fewer:,} to {more:,} rows", "at most 13x", ratio(growth), growth <= 13)
+        )
+    for rows in large[1:]:
+        X, y, periods = synthetic(rows)
+        peak, allowed = (
+            peak_extra_megabytes(DirectionalSVC(periods), X, y),
+            4 * X.nbytes / 1e6 + 100,
+        )
+        checks.append(
+            (
+                f"Peak extra memory, {rows:,} rows",
+                f"{allowed:.0f} MB",
+                f"{peak:.0f} MB",
+                peak <= allowed,
+            )
+        )
+    names = list(seconds[sizes[0]])
+    body = [
+        [f"{rows:,}", *(duration(found[name]) if name in found else "" for name in names)]
+        for rows, found in seconds.items()
+    ]
+    return f"""# Fit time against rows
+
+Every model has its default parameters. The table is synthetic: four continuous, partly correlated
+angles and two linear columns. The memory target is four times the table and 100 MB.
+
+![Fit time against rows](scaling.png)
+
+{table(["Rows", *names], body)}
+
+{targets(checks)}"""
