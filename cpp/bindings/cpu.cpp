@@ -22,4 +22,5 @@ PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_cpu", nullptr, 0, methods, {}
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier): Python derives this name from the module's.
 PyMODINIT_FUNC PyInit__cpu() { return PyModuleDef_Init(&definition); }
