@@ -56,8 +56,8 @@ class DirectionalMLPClassifier(SoftmaxClassifier):
     --------
     >>> from circlearn import DirectionalMLPClassifier
     >>> X, y = [[0], [180], [90], [270]], ["NS", "NS", "EW", "EW"]
-    >>> model = DirectionalMLPClassifier(360, random_state=0).fit(X, y)  # doctest: +SKIP
-    >>> model.predict([[355], [95]]).tolist()  # doctest: +SKIP
+    >>> model = DirectionalMLPClassifier(360, random_state=0).fit(X, y)
+    >>> model.predict([[355], [95]]).tolist()
     ['NS', 'EW']
     """
 

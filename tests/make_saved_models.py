@@ -1,0 +1,49 @@
+"""Saves one small model of each kind, with its outputs, for later releases to open.
+
+Run `python tests/make_saved_models.py` after adding an estimator or raising the format number. It
+writes only the files that are missing: those already there stand for what users have on disk.
+"""
+
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from circlearn.base.estimator import FORMAT
+from estimators import ALL, TABULAR, calls, make
+from mixed_table import PERIODS, mixed_table
+from primal_cases import make_rows
+
+FOLDER = Path(__file__).parent / "saved_models"
+# With protocol 5, NumPy 2 names a module that NumPy 1.26 lacks.
+PROTOCOL = 4
+
+
+def fit_example(name):
+    """A fitted model and a few rows for it. A table is a dict of arrays, free of pandas' pickles."""
+    if name not in TABULAR:
+        X, y = make_rows(120, classes=3)
+        series = X.reshape(60, 8)
+        return make(name).fit(series, y[::2]), series[:12]
+    X, y = mixed_table(classes=3, rows=45)
+    columns = {title: np.asarray(column) for title, column in X[:12].items()}
+    return make(name, periods=PERIODS).fit(X, y), columns
+
+
+def all_outputs(model, rows):
+    X = pd.DataFrame(rows).astype({"site": "category"}) if isinstance(rows, dict) else rows
+    return {call.__name__: call(X) for call in calls(model)}
+
+
+def main():
+    for name in ALL:
+        path = FOLDER / f"format_{FORMAT}" / f"{name}.pkl"
+        if not path.exists():
+            model, rows = fit_example(name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(pickle.dumps((model, rows, all_outputs(model, rows)), PROTOCOL))
+
+
+if __name__ == "__main__":
+    main()
