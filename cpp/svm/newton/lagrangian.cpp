@@ -9,6 +9,8 @@ constexpr double kFirstSharpness = 2.0;
 constexpr double kGrowth = 4.0;
 // Rows within this many of the next stage's smoothing widths from the margin stay in play.
 constexpr double kBand = 3.0;
+// Cost times the kernel's size, at which Newton's method needs no help.
+constexpr double kMildStiffness = 300.0;
 constexpr Index kFewRows = 500;
 // After a longer stage, checking the fixed rows is cheap beside going on with the wrong ones.
 constexpr Index kQuickStage = 4;
@@ -74,6 +76,22 @@ void Lagrangian::round_hinges(Level& level) {
 void Lagrangian::approach(Level& level, bool cold) {
   measure_scale(level);
   refresh_shortfalls(level, team_);
+  // Very stiff hinges let each step admit only a few rows, so the costs are raised gradually.
+  const double stiffness = level.signed_costs.cwiseAbs().mean() * kernel_scale_;
+  double ease = stiffness > 10 * kMildStiffness ? kMildStiffness / stiffness : 1.0;
+  for (; ease < 1 && ease > 0; ease *= 10) {
+    const Vector eased_costs = ease * level.signed_costs;
+    Level eased{level.design, eased_costs, {}, std::move(level.weights), std::move(level.shortfalls), {}};
+    warm_up(eased, std::exchange(cold, false));
+    level.weights = std::move(eased.weights);
+    level.shortfalls = std::move(eased.shortfalls);
+    level.duals = ease * eased.duals;
+    if (level.shortfalls.maxCoeff() <= 0) return;  // higher costs would change nothing
+  }
+  warm_up(level, cold);
+}
+
+void Lagrangian::warm_up(Level& level, bool cold) {
   if (cold) {
     sharpness_ = kFirstSharpness / kGrowth;
     round_hinges(level);
@@ -86,7 +104,7 @@ Stop Lagrangian::converge(Level& level) {
   refresh_shortfalls(level, team_);
   measure_objective(level);
   const auto costs = level.signed_costs.array().abs();
-  if (level.shortfalls.maxCoeff() <= 0 && 100 * objective_ < costs.minCoeff()) {
+  if (level.shortfalls.maxCoeff() <= 0 && 4 * objective_ < costs.minCoeff()) {
     solve_hard_margin(level);
     if (gap_ <= settings_.tolerance / 100 * objective_) return Stop::kOptimal;
   }

@@ -42,6 +42,7 @@ class Lagrangian {
 
   void measure_scale(const Level& level);
   void measure_objective(const Level& level);
+  void warm_up(Level& level, bool cold);
   void round_hinges(Level& level);
   void run(Level& level, double allowed_gap, Eigen::ArrayXf expected);
   void solve_hard_margin(Level& level);
