@@ -40,7 +40,7 @@ _HOMES = {
     "WaveSVC": "svm.wave",
     "kernel_matrix": "svm.gram",
 }
-_SUBPACKAGES = ("dask", "datasets", "plot")
+_SUBPACKAGES = ("dask", "datasets", "effects", "plot")
 
 __all__ = list(_HOMES)
 

@@ -63,7 +63,7 @@ def test_default_kappa_is_one_when_nothing_varies(kernel):
     ("options", "message"),
     [
         ({"kernel": "rbf"}, "kernel must be one of 'spline'"),
-        ({"kernel": "von_mises", "kappa": 15.5}, "kappa.*at most 15"),
+        ({"kernel": "von_mises", "kappa": 10.5}, "kappa.*at most 10"),
         ({"kappa": "auto"}, "kappa must be"),
         ({"kappa": 0}, "kappa.*above 0"),
         ({"degree": 21}, "degree must be an integer from 1 to 20"),

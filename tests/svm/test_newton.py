@@ -68,7 +68,7 @@ def hard_case(name, rows=1000):
 @pytest.mark.parametrize("case", ["duplicates", "constant", "separable", "rare", "noise"])
 @pytest.mark.parametrize(
     "options",
-    [*SUMMED[:4], *({"kernel": "von_mises", "kappa": kappa} for kappa in (1e-3, 10, 15))],
+    [*SUMMED[:4], *({"kernel": "von_mises", "kappa": kappa} for kappa in (1e-3, 1, 10))],
     ids=str,
 )
 def test_the_gap_closes_over_the_papers_grid(case, options):
@@ -76,6 +76,12 @@ def test_the_gap_closes_over_the_papers_grid(case, options):
     for C in 10.0 ** np.arange(-3, 4):
         model = DirectionalSVC(PERIODS, solver="newton", C=C, **options).fit(X, y)
         assert model.duality_gap_[0] < 1e-5
+
+
+@pytest.mark.parametrize("C", [1, 1000])
+def test_many_separable_rows_at_the_largest_kappa(C):
+    model = DirectionalSVC(PERIODS, kernel="von_mises", kappa=10, C=C)
+    assert model.fit(*hard_case("separable", 20_000)).duality_gap_[0] < 1e-5
 
 
 @pytest.mark.parametrize("kernel", ["spline", "triangle"])

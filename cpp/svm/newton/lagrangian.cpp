@@ -81,7 +81,8 @@ void Lagrangian::approach(Level& level, bool cold) {
   double ease = stiffness > 10 * kMildStiffness ? kMildStiffness / stiffness : 1.0;
   for (; ease < 1 && ease > 0; ease *= 10) {
     const Vector eased_costs = ease * level.signed_costs;
-    Level eased{level.design, eased_costs, {}, std::move(level.weights), std::move(level.shortfalls), {}};
+    Level eased{
+        level.design, eased_costs, {}, std::move(level.weights), std::move(level.shortfalls), {}};
     warm_up(eased, std::exchange(cold, false));
     level.weights = std::move(eased.weights);
     level.shortfalls = std::move(eased.shortfalls);

@@ -43,7 +43,7 @@ class DirectionalSVC(PairwiseSVC):
     C : float, default=1.0
         The cost of a margin violation.
     kappa : float or "scale", default="scale"
-        At most 15 for "von_mises" and "laplace", where "scale" is 1. For "joint_von_mises",
+        At most 10 for "von_mises" and "laplace", where "scale" is 1. For "joint_von_mises",
         "scale" is 2 over the total variance of (cos, sin, x); for "joint_laplace", 1.5 over the
         number of columns.
     degree : int from 1 to 20, default=1

@@ -14,8 +14,8 @@ from ..columns import Table, apply_ranks, fit_ranks
 Kernel: TypeAlias = dict[str, Any]
 
 MAX_DEGREE = 20
-# exp(κ) is the kernel's size; beyond this, double precision cannot certify the optimum.
-MAX_SUMMED_KAPPA = 15.0
+# exp(κ) is the kernel's size; beyond this, the optimum cannot always be certified at large C.
+MAX_SUMMED_KAPPA = 10.0
 MAX_JOINT_KAPPA = 1e15
 
 
