@@ -52,7 +52,7 @@ def refusals():
     for name in ("glvq", "fourier_gmlvq", "fourier", "chebyshev"):
         cases[f"length-{name}"] = fit(name, long), "limit is 1,000,000"
     return cases | {
-        "kappa": (fit("newton", kernel="von_mises", kappa=15.1), "at most 15"),
+        "kappa": (fit("newton", kernel="von_mises", kappa=10.1), "at most 10"),
         "joint kappa": (fit("smo", kappa=1e16), r"at most 1e\+15"),
         "degree": (fit("newton", kernel="cosine", degree=10**9), "1 to 20"),
         "landmarks": (fit("landmarks", n_landmarks=10**9), "1 to 5000"),

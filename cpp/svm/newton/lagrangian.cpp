@@ -113,6 +113,8 @@ Stop Lagrangian::converge(Level& level) {
   // stiff.
   const auto support = static_cast<double>((level.duals.array() > 0).count());
   if (support > 0) sharpness_ = std::min(sharpness_, 10 * level.duals.sum() / support);
+  // A stiff model swings wildly wherever its rows are taken away.
+  caution_ = std::clamp(costs.mean() * kernel_scale_ / (100 * kMildStiffness), 1.0, 30.0);
   const Stop stop = solve(level, Role::kWhole, 0.0);
   // A gap that only rounding keeps open is closed.
   const double rounding = std::clamp(1e-15 * costs.sum() / objective_, 1e-10, 1e-6);
@@ -181,7 +183,7 @@ Stop Lagrangian::solve(Level& level, Role role, double allowed_gap) {
       // Fixed rows may have crossed the margin: resume as bluntly as their error asks.
       sharpness_ =
           std::max(std::min(1 / (kGrowth * worst_crossing(level)), sharpness_), old_sharpness);
-      if (new_slack > old_slack / 2) caution_ *= 2;
+      if (new_slack > old_slack / 2) caution_ *= new_slack > 10 * old_slack ? 8 : 2;
     }
     if (role == Role::kNested && last_stage_steps_ > kQuickStage) break;
     if (gap_ < 0.9 * best_gap) {

@@ -8,6 +8,9 @@ namespace {
 template <class Scalar>
 constexpr Scalar kInfinity = std::numeric_limits<Scalar>::infinity();
 
+// Coordinates that repay handing a piece of a kernel row to another thread.
+constexpr Index kSharedValues = 100'000;
+
 // Two registers at a time leave room for the running maxima and their positions.
 template <class Scalar>
 constexpr Index kWidth = kLanes<Scalar> / 2;
@@ -43,12 +46,15 @@ class RunningMax {
 template <class Scalar>
 class PairStepper {
  public:
-  PairStepper(Subproblem<Scalar>& problem, const Kernel<Scalar>& kernel, RowCache<Scalar>& cache)
+  PairStepper(Subproblem<Scalar>& problem, const Kernel<Scalar>& kernel, RowCache<Scalar>& cache,
+              Team& team)
       : problem_(problem),
+        team_(team),
         kernel_(kernel),
         cache_(cache),
         padded_(ceil_div(problem.size(), kLanes<Scalar>) * kLanes<Scalar>),
-        points_(MatrixOf<Scalar>::Zero(padded_, problem.points.cols())),
+        points_(MatrixOf<Scalar>::Zero((padded_ / kLanes<Scalar> | 1) * kLanes<Scalar>,
+                                       problem.points.cols())),
         source_(1, problem.points.cols()),
         slope_(VectorOf<Scalar>::Zero(padded_)),
         rise_block_(VectorOf<Scalar>::Constant(padded_, kInfinity<Scalar>)),
@@ -62,7 +68,7 @@ class PairStepper {
     cache.reset(problem.size(), padded_);
   }
 
-  Index run(double tolerance, Index max_steps, Team& team) {
+  Index run(double tolerance, Index max_steps) {
     Extremes extremes = shift_slopes(0, diagonal_.data(), diagonal_.data());
     Index steps = 0;
     for (; steps < max_steps && extremes.violation >= tolerance; ++steps) {
@@ -73,8 +79,9 @@ class PairStepper {
       const Scalar* falling_row = row(falling);
       const double step = move_pair(rising, falling, rising_row[falling]);
       extremes = shift_slopes(static_cast<Scalar>(step), rising_row, falling_row);
-      if (steps % 64 == 63) team.poll();
+      if (steps % 64 == 63) team_.poll();
     }
+    problem_.slope = slope_.head(problem_.size()).template cast<double>();
     return steps;
   }
 
@@ -87,7 +94,11 @@ class PairStepper {
   const Scalar* row(Index i) {
     return cache_.fetch(i, [&](auto values) {
       source_ = points_.row(i);
-      kernel_.fill(points_, source_, values);
+      const Index chunk =
+          ceil_div(kSharedValues, (points_.cols() + 1) * kLanes<Scalar>) * kLanes<Scalar>;
+      team_.for_chunks(padded_, chunk, [&](Index begin, Index count) {
+        kernel_.fill(points_.middleRows(begin, count), source_, values.segment(begin, count));
+      });
     });
   }
 
@@ -144,10 +155,11 @@ class PairStepper {
   }
 
   Subproblem<Scalar>& problem_;
+  Team& team_;
   const Kernel<Scalar>& kernel_;
   RowCache<Scalar>& cache_;
   Index padded_;
-  MatrixOf<Scalar> points_;
+  MatrixOf<Scalar> points_;  // an odd number of blocks, or its columns would share cache sets
   RowMatrixOf<Scalar> source_;
   VectorOf<Scalar> slope_;
   VectorOf<Scalar> rise_block_;  // infinite where a bound forbids the move, else zero
@@ -161,7 +173,7 @@ class PairStepper {
 template <class Scalar>
 Index take_pair_steps(Subproblem<Scalar>& problem, const Kernel<Scalar>& kernel,
                       RowCache<Scalar>& cache, double tolerance, Index max_steps, Team& team) {
-  return PairStepper<Scalar>(problem, kernel, cache).run(tolerance, max_steps, team);
+  return PairStepper<Scalar>(problem, kernel, cache, team).run(tolerance, max_steps);
 }
 
 template Index take_pair_steps(Subproblem<float>&, const Kernel<float>&, RowCache<float>&, double,

@@ -9,7 +9,7 @@
 namespace circlearn::smo {
 
 // Moves pairs of `problem.beta` until the violation is under `tolerance`, and returns the number
-// of steps, at most `max_steps`. `problem.slope` is left as it was.
+// of steps, at most `max_steps`. `problem.slope` follows, in the precision of Scalar.
 template <class Scalar>
 Index take_pair_steps(Subproblem<Scalar>& problem, const Kernel<Scalar>& kernel,
                       RowCache<Scalar>& cache, double tolerance, Index max_steps, Team& team);

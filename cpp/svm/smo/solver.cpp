@@ -36,8 +36,15 @@ class Descent {
 
       if (progress != nullptr) progress->reach(std::log(violation / 2) / std::log(tolerance / 2));
 
-      const WorkingSet chosen =
-          choose_working_set(problem.beta, problem.lower, problem.upper, problem.slope);
+      const WorkingSet chosen = choose_working_set(problem.beta, problem.lower, problem.upper,
+                                                   problem.slope, problem.points.cols());
+      if (std::ssize(chosen.rows) == problem.size()) {
+        const Index taken = take_pair_steps(problem, kernel_, cache_, 0.7 * tolerance,
+                                            settings_.max_steps - steps_, team_);
+        steps_ += taken;
+        if (taken == 0) return Stop::kPrecisionLimit;
+        continue;
+      }
       Subproblem<Scalar> part = problem.subset(chosen.rows);
       const double goal = std::max(0.7 * tolerance, violation * kReduction);
       if (chosen.for_pair_steps) {

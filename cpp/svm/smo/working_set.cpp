@@ -26,14 +26,15 @@ void take_strongest(std::vector<Candidate>& candidates, Index count, std::vector
 }  // namespace
 
 WorkingSet choose_working_set(const Vector& beta, const Vector& lower, const Vector& upper,
-                              const Vector& slope) {
+                              const Vector& slope, Index width) {
   const Index size = beta.size();
   const Index free = (beta.array() > lower.array() && beta.array() < upper.array()).count();
   const bool keep_free = free < kMaxFree;
   const Index leaf_side = keep_free ? std::max(kSide, free / 8) : 2 * kSide;
   const Index leaf = (keep_free ? free : 0) + 2 * leaf_side;
   WorkingSet chosen;
-  if (2 * size < 3 * leaf) {
+  // Wide points make kernel rows dear enough that caching them beats shrinking.
+  if (2 * size < 3 * leaf || size <= std::min(25 * width, kMaxFree)) {
     chosen.rows.resize(size);
     std::iota(chosen.rows.begin(), chosen.rows.end(), 0);
     return chosen;

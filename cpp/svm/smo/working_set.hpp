@@ -11,7 +11,8 @@ struct WorkingSet {
 };
 
 // The free rows, and the bounded rows that pull hardest away from their bounds.
+// `width` is the number of coordinates of a point.
 WorkingSet choose_working_set(const Vector& beta, const Vector& lower, const Vector& upper,
-                              const Vector& slope);
+                              const Vector& slope, Index width);
 
 }  // namespace circlearn::smo

@@ -66,9 +66,10 @@ def solve_path(
     """
     solver = choose_solver(solver, kernel, table, weights, classes, max(Cs), len(landmarks.points))
     costs = np.asarray(Cs, dtype=np.float64)
-    settings = (solver == "newton", tol, max_iter or 0, cache_size * 1e6)
+    problem = (landmarks.points, landmarks.whitening, table.phases, table.linear, labels, weights)
+    newton, steps = solver == "newton", max_iter or 0
     path = _core.dual.fit_path(
-        kernel, *landmarks, *table, labels, weights, classes, costs, *settings, job
+        kernel, *problem, classes, costs, newton, tol, steps, cache_size * 1e6, job
     )
     return [Machine(solver, **arrays) for arrays in path]
 
