@@ -5,6 +5,7 @@
 #include "lvq/kmeans.hpp"
 #include "lvq/magnitudes.hpp"
 #include "lvq/predictor.hpp"
+#include "lvq/product.hpp"
 #include "lvq/scores.hpp"
 #include "lvq/solvers.hpp"
 
@@ -179,6 +180,12 @@ RowMatrix score(const py::object& source, const py::object& job, const Rule& rul
   return with_team(job, [&](Team& team) { return rule(distances, team); });
 }
 
+RowMatrix product(const py::object& first, const py::object& second, const py::object& job) {
+  Arrays arrays;
+  const RowMatrixView left = arrays.matrix(first), right = arrays.matrix(second);
+  return with_team(job, [&](Team& team) { return multiply(left, right, team); });
+}
+
 RowMatrix magnitudes(const py::object& source, const py::object& bank) {
   Arrays arrays;
   const RowMatrixView spectra = arrays.matrix(source);
@@ -209,6 +216,7 @@ const Topic lvq_topic("lvq", [](py::module_& module) {
   module.def("fit_sharpness", [](const py::object& distances, double doubt) {
     return fit_sharpness(Arrays().samples(distances), doubt);
   });
+  module.def("multiply", product);
   module.def("root_magnitudes", magnitudes);
 });
 

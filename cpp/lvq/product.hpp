@@ -3,6 +3,7 @@
 #pragma once
 
 #include "support/arrays.hpp"
+#include "support/team.hpp"
 
 namespace circlearn::lvq {
 
@@ -10,6 +11,9 @@ using RowMatrixSpan = Eigen::Ref<RowMatrix>;
 
 // result = left * right
 void multiply(const RowMatrixView& left, const RowMatrixView& right, RowMatrixSpan result);
+
+// The same for a tall `left`, whose rows the team shares out.
+RowMatrix multiply(const RowMatrixView& left, const RowMatrixView& right, Team& team);
 
 // result += left^T * right
 void add_transposed_product(const RowMatrixView& left, const RowMatrixView& right,

@@ -85,7 +85,7 @@ def _binary_loss(scores: Floats, labels: Ints, shares: Floats) -> tuple[float, F
     slopes -= labels
     slopes *= shares
     softplus -= labels * scores
-    return float(softplus[0] @ shares), slopes
+    return _weighted_sum(softplus[0], shares), slopes
 
 
 def _multinomial_loss(scores: Floats, labels: Ints, shares: Floats) -> tuple[float, Floats]:
@@ -95,7 +95,12 @@ def _multinomial_loss(scores: Floats, labels: Ints, shares: Floats) -> tuple[flo
     totals = slopes.sum(axis=0)
     slopes *= shares / totals
     slopes.ravel()[own] -= shares
-    return float((np.log(totals) - shifted.take(own)) @ shares), slopes
+    return _weighted_sum(np.log(totals) - shifted.take(own), shares), slopes
+
+
+def _weighted_sum(values: Floats, shares: Floats) -> float:
+    """Not by BLAS, which would wake its threads for a few microseconds of work."""
+    return float(np.einsum("i,i->", values, shares))
 
 
 def _whiten(problem: _Problem, curvature: float) -> Callable[[Floats], Floats]:

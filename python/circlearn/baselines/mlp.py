@@ -5,7 +5,17 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import check_random_state
 
-from ..base import Floats, all_or_nothing, check_integer, check_number, public, start_job
+from .. import _core
+from ..base import (
+    Floats,
+    Job,
+    all_or_nothing,
+    check_integer,
+    check_number,
+    count_threads,
+    public,
+    start_job,
+)
 from .features import embed
 from .softmax import SoftmaxClassifier
 
@@ -129,8 +139,11 @@ class DirectionalMLPClassifier(SoftmaxClassifier):
         return max(map(len, self.intercepts_))
 
     def _score(self, features: Floats) -> Floats:
-        for coef, intercept in zip(self.coefs_[:-1], self.intercepts_[:-1], strict=True):
-            features = features @ coef
+        # Not by BLAS, whose threads can take longer to wake than a block takes to multiply.
+        job, features = Job(count_threads(None)), np.ascontiguousarray(features)
+        for layer, (coef, intercept) in enumerate(zip(self.coefs_, self.intercepts_, strict=True)):
+            if layer:
+                np.maximum(features, 0, out=features)
+            features = _core.lvq.multiply(features, coef, job)
             features += intercept
-            np.maximum(features, 0, out=features)
-        return np.asarray(self.coefs_[-1].T @ features.T + self.intercepts_[-1][:, None])
+        return np.ascontiguousarray(features.T)

@@ -12,6 +12,9 @@ from .column import Column, coded_column, read_vector
 
 # Below this, copying a frame of numbers costs less than visiting its columns one by one.
 _FEW_ROWS = 10_000
+_POLARS_NUMBERS = {"Float32", "Float64"} | {
+    f"{kind}{bits}" for kind in ("Int", "UInt") for bits in (8, 16, 32, 64)
+}
 _BEYOND_NUMPY = (nw.Decimal, nw.Int128, nw.UInt128)
 
 
@@ -19,18 +22,20 @@ def read_frame(X: Any) -> tuple[list[Any], NDArray[Any] | list[Column]] | None:
     """The column names, and one matrix or a list of columns. None if X is not a frame."""
     if nw.dependencies.is_pandas_dataframe(X):
         return _read_pandas(X)
+    if nw.dependencies.is_polars_dataframe(X) and _is_small_and_plain(X):
+        return X.columns, X.to_numpy()
     frame = nw.from_native(X, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
         raise TypeError("X is a lazy frame. Call .collect() on it first.")
     if not isinstance(frame, nw.DataFrame):
         return None
-    schema = frame.schema
-    is_numeric = all(
-        dtype.is_numeric() and dtype not in _BEYOND_NUMPY for dtype in set(schema.values())
-    )
-    if is_numeric and len(frame) <= _FEW_ROWS and len(schema):
-        return frame.columns, frame.to_numpy()
-    return frame.columns, [_read_series(frame.get_column(name)) for name in schema]
+    return frame.columns, [_read_series(series) for series in frame.iter_columns()]
+
+
+def _is_small_and_plain(frame: Any) -> bool:
+    """Whether a polars frame can skip narwhals, which would cost more than predicting a row."""
+    kinds = {type(dtype).__name__ for dtype in frame.dtypes}
+    return len(frame) <= _FEW_ROWS and bool(kinds) and kinds <= _POLARS_NUMBERS
 
 
 def _read_pandas(frame: Any) -> tuple[list[Any], NDArray[Any] | list[Column]]:

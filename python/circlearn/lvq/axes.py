@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.linalg import eigh, svd
 
-from ..base import Floats
+from .. import _core
+from ..base import Floats, Job
 from .records import Numbers, unpack
 
 
@@ -14,7 +15,7 @@ def make_space(metric: str, pairs: int, prototypes: Floats) -> dict[str, Any]:
     return {"metric": metric, "pairs": pairs, "prototypes": prototypes}
 
 
-def project(rows: Floats, space: dict[str, Any], predictor: dict[str, Any]) -> Numbers:
+def project(rows: Floats, space: dict[str, Any], predictor: dict[str, Any], job: Job) -> Numbers:
     """The coordinates of packed rows that are centred and scaled."""
     numbers = unpack(rows, space["pairs"])
     if "axes" not in space:
@@ -22,7 +23,7 @@ def project(rows: Floats, space: dict[str, Any], predictor: dict[str, Any]) -> N
         space["axes"] = _find_axes(space, predictor["projection"])
     axes = space["axes"]
     if axes.ndim == 2:
-        return np.asarray(numbers @ axes)
+        return np.asarray(numbers @ axes) if space["pairs"] else _core.lvq.multiply(rows, axes, job)
     return np.asarray((numbers * axes)[:, np.argsort(-axes, kind="stable")])
 
 

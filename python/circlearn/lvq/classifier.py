@@ -176,7 +176,7 @@ class PrototypeClassifier(
     def transform_prototypes(self) -> Numbers:
         """The prototypes in the space of `transform`."""
         require_fitted(self)
-        return project(self.space_["prototypes"], self.space_, self.predictor_)
+        return project(self.space_["prototypes"], self.space_, self.predictor_, Job(1))
 
     @property
     def relevance_matrix_(self) -> Numbers:
@@ -199,7 +199,9 @@ class PrototypeClassifier(
         return int(self.transform_prototypes().shape[1])
 
     def _coordinates(self, predictor: dict[str, Any], rows: Floats, job: Job) -> Numbers:
-        return project((rows - predictor["center"]) * predictor["factor"], self.space_, predictor)
+        rows = rows - predictor["center"]
+        rows *= predictor["factor"]
+        return project(rows, self.space_, predictor, job)
 
     def _read(self, X: Any) -> Numbers:
         return read_like_training(self, X, channels=self._takes_channels)

@@ -7,7 +7,8 @@ from numpy.polynomial.chebyshev import chebvander
 from scipy.linalg import pinv
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from ..base import Estimator, all_or_nothing, check_choice, public
+from .. import _core
+from ..base import Estimator, Job, all_or_nothing, check_choice, count_threads, public
 from .inputs import (
     in_double_precision,
     read_array,
@@ -19,7 +20,8 @@ from .inputs import (
 from .records import Numbers
 from .spectrum import Spectrum, read_coefficient_count
 
-_BATCH_VALUES = 2**17
+_BATCH_VALUES = 2**21
+_FEW_VALUES = 100_000  # too few to repay a thread
 _MAX_POLYNOMIALS, _MAX_BASIS_VALUES = 512, 2**23
 
 
@@ -28,7 +30,7 @@ class BasisTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estima
         """Sets the fitted state, and returns the number of outputs for one channel."""
         raise NotImplementedError
 
-    def _forward(self, series: Numbers) -> Numbers:
+    def _forward(self, series: Numbers, threads: int) -> Numbers:
         raise NotImplementedError
 
     def _backward(self, coefficients: Numbers) -> Numbers:
@@ -46,16 +48,16 @@ class BasisTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estima
         """One row of coefficients for each case, channel after channel."""
         array = read_like_training(self, X, channels=True)
         step, parts = _BATCH_VALUES // array[0].size + 1, []
+        threads = count_threads(None) if array.size > _FEW_VALUES else 1
         with np.errstate(over="ignore", invalid="ignore"):
             for first in range(0, len(array), step):
                 series = in_double_precision(array[first : first + step], self.complex_input_)
-                coefficients = self._forward(series.reshape(-1, series.shape[-1]))
+                coefficients = self._forward(series.reshape(-1, series.shape[-1]), threads)
                 shape = len(series), self.n_features_out_
                 parts.append(np.ascontiguousarray(coefficients).reshape(shape))
-        result = np.concatenate(parts)
-        if not np.isfinite(result).all():
-            raise unusable_values(array)
-        return result
+                if not np.isfinite(parts[-1].view(np.float64)).all():
+                    raise unusable_values(array)
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def inverse_transform(self, X: Any) -> Numbers:
         """The series that have these coefficients and no others, shaped as at fit."""
@@ -122,9 +124,9 @@ class FourierTransformer(BasisTransformer):
     def _spectrum(self) -> Spectrum:
         return Spectrum(self.input_shape_[-1], self.complex_input_, self.n_coefficients_)
 
-    def _forward(self, series: Numbers) -> Numbers:
+    def _forward(self, series: Numbers, threads: int) -> Numbers:
         spectrum = self._spectrum()
-        kept = spectrum.analyze(series)[:, spectrum.kept]
+        kept = spectrum.analyze(series, threads)[:, spectrum.kept]
         return kept if self.representation_ == "complex" else np.hstack([kept.real, kept.imag])
 
     def _backward(self, coefficients: Numbers) -> Numbers:
@@ -178,8 +180,10 @@ class ChebyshevTransformer(BasisTransformer):
         self.analysis_ = pinv(self.basis_)
         return self.n_coefficients_
 
-    def _forward(self, series: Numbers) -> Numbers:
-        return np.asarray(series @ self.analysis_)
+    def _forward(self, series: Numbers, threads: int) -> Numbers:
+        if self.complex_input_:
+            return np.asarray(series @ self.analysis_)
+        return _core.lvq.multiply(series, self.analysis_, Job(threads))
 
     def _backward(self, coefficients: Numbers) -> Numbers:
         return np.asarray(coefficients @ self.basis_)
