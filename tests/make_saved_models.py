@@ -21,7 +21,7 @@ PROTOCOL = 4
 
 
 def fit_example(name):
-    """A fitted model and a few rows for it. A table is a dict of arrays, free of pandas' pickles."""
+    """A fitted model and a few rows for it. A table is a dict of arrays, to keep pandas out."""
     if name not in TABULAR:
         X, y = make_rows(120, classes=3)
         series = X.reshape(60, 8)

@@ -1,0 +1,175 @@
+"""Every public estimator and function through each call, beside a peer, one factor at a time."""
+
+import statistics
+import subprocess
+import sys
+import warnings
+from collections import defaultdict
+
+from sklearn.base import is_classifier
+from sklearn.exceptions import ConvergenceWarning
+
+from ..harness import Settings, duration, table, targets
+from ..sweep_data import SHAPES, Shape
+from ..sweep_estimators import Subject, subjects
+from ..sweep_functions import on_base_case, on_tables
+from ..sweep_timing import Pair, Result, compare
+
+# For each (name, call), the result on each case.
+Results = dict[tuple[str, str], dict[str, Result]]
+
+QUICK_ROWS = 300
+FUNCTION_ROWS = 20_000  # a kernel matrix with a million rows would take gigabytes
+TIMED_IMPORT = """
+import time, sklearn.base, sklearn.metrics, sklearn.model_selection
+start = time.perf_counter()
+from circlearn import {}
+print(time.perf_counter() - start)
+"""
+METHOD = """\
+The base case has 20,000 rows, 4 angles, 2 numbers and 2 classes, in a NumPy array. Each other
+case changes one thing; those with 200 angles and 30 classes have 2,000 and 3,000 rows. LVQ and
+the series transformers get series instead: 32 values long, 8 for "1 angle" and 512 for "200
+angles". The data is synthetic, and comes from a generator that no other suite uses. A model
+that is asked about one row was fitted on 200.
+
+A cell gives our time, and how many times as long the peer took. Peers get (cos, sin) columns,
+made inside their time. A peer without a call runs its nearest, such as `decision_function` for
+`predict_proba`. With 30 classes `SGDClassifier` runs one against one, as `PegasosSVC` does.
+
+**≥** marks a peer that was given fewer rows, with its time scaled up in proportion. That
+flatters `SVC` and the others whose time grows faster. Calls over 25 ms run once, and shorter
+ones give a median, so a ratio near 1 can fall on either side. The other suites compare at equal
+accuracy, and against the fastest peers."""
+
+
+def import_seconds(names: str, repeats: int) -> float:
+    command = [sys.executable, "-c", TIMED_IMPORT.format(names)]
+    return statistics.median(float(subprocess.check_output(command)) for _ in range(repeats))
+
+
+def sweep_estimators(shapes: dict[str, Shape], results: Results) -> str:
+    """Fills `results`, and returns the table of peers."""
+    listed, accuracies = subjects(), {}
+    for subject in listed:  # first calls import and allocate
+        list(Pair(subject, Shape(rows=QUICK_ROWS)).measure())
+    for case, shape in shapes.items():
+        for subject in listed:
+            if shape.rows <= subject.rows:
+                pair = Pair(subject, shape)
+                for call, result in pair.measure():
+                    results[subject.name, call][case] = result
+                if case == "Base" and is_classifier(subject.model) and "fit" in subject.calls:
+                    accuracies[subject.name] = "{:.1%} and {:.1%}".format(*pair.accuracies())
+
+    def describe(subject: Subject) -> list[str]:
+        peer = subject.peer
+        return [subject.name, peer.name, f"{peer.rows:,}", accuracies.get(subject.name, "")]
+
+    header = ["Estimator", "Peer", "Peer's rows, at most", "Base accuracy, ours and the peer's"]
+    return table(header, map(describe, listed))
+
+
+def sweep_functions(shapes: dict[str, Shape], results: Results) -> str:
+    """Fills `results`, and returns the table of baselines."""
+    for function in on_base_case(Shape(rows=QUICK_ROWS)):
+        function.ours(), function.theirs()
+    baselines = {}
+    for case, shape in shapes.items():
+        if shape.rows <= FUNCTION_ROWS:
+            for function in [*on_tables(shape), *(on_base_case(shape) if case == "Base" else ())]:
+                results[function.name, ""][case] = compare(function.ours, function.theirs)
+                baselines[function.name] = function.baseline
+    return table(["Function", "Baseline"], baselines.items())
+
+
+def cell(result: Result | None) -> str:
+    if result is None:
+        return ""
+    gain = f"{'≥' * result.is_scaled}{float(f'{result.gain:.2g}'):g}x"
+    return f"{duration(result.seconds)}, {gain if result.gain >= 1 else f'**{gain}**'}"
+
+
+def grid(results: Results, cases: list[str]) -> str:
+    rows = [
+        [f"{name}: `{call}`" if call else f"`{name}`", *(cell(found.get(case)) for case in cases)]
+        for (name, call), found in results.items()
+        if found.keys() & cases
+    ]
+    return table(["Call", *cases], rows)
+
+
+def verdicts(results: Results, repeats: int) -> str:
+    gains = [result.gain for found in results.values() for result in found.values()]
+    ahead = sum(gain >= 1 for gain in gains)
+    svc = results["DirectionalSVC", "predict"]["1 row"].peer_seconds
+    one_row = max(
+        found["1 row"].seconds for (_, call), found in results.items() if call == "predict"
+    )
+    imports = {names: import_seconds(names, repeats) for names in ("DirectionalSVC", "*")}
+    return targets(
+        [
+            ("Cells no slower than the peer", "all", f"{ahead} of {len(gains)}", min(gains) >= 1),
+            (
+                "The slowest `predict` of one row from an array",
+                f"`SVC`'s {duration(svc)}",
+                duration(one_row),
+                one_row <= svc,
+            ),
+            *(
+                (
+                    f"`from circlearn import {names}`, after scikit-learn",
+                    "100 ms",
+                    duration(seconds),
+                    seconds < 0.1,
+                )
+                for names, seconds in imports.items()
+            ),
+        ]
+    )
+
+
+def slowest(results: Results) -> str:
+    cells = [
+        (result, f"{name} `{call}`" if call else f"`{name}`", case)
+        for (name, call), found in results.items()
+        for case, result in found.items()
+        if result.gain < 1
+    ]
+    return table(
+        ["Call", "Case", "Ours", "Peer"],
+        [
+            [call, case, cell(result), "≥" * result.is_scaled + duration(result.peer_seconds)]
+            for result, call, case in sorted(cells, key=lambda each: each[0].gain)
+        ],
+    )
+
+
+def run(settings: Settings) -> str:
+    shapes = SHAPES
+    if settings.quick:
+        few = ("Base", "1 row", "30 classes", "pandas", "polars")
+        shapes = {
+            case: SHAPES[case]._replace(rows=min(SHAPES[case].rows, QUICK_ROWS)) for case in few
+        }
+    results: Results = defaultdict(dict)
+    with warnings.catch_warnings():
+        # Some peers stop at their own limits on steps. A warning of ours still shows.
+        warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn")
+        peers, baselines = sweep_estimators(shapes, results), sweep_functions(shapes, results)
+    frames = [case for case, shape in shapes.items() if shape.library != "numpy"]
+    sections = [
+        "# Speed of every call",
+        METHOD,
+        verdicts(results, 1 if settings.quick else 3),
+        "## Where a peer is faster",
+        slowest(results),
+        "## Arrays",
+        grid(results, [case for case in shapes if case not in frames]),
+        "## Data frames",
+        grid(results, frames),
+        "## Peers",
+        peers,
+        baselines,
+    ]
+    return "\n\n".join(sections)

@@ -1,0 +1,82 @@
+"""Times one estimator's calls beside its peer's, on one case."""
+
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+from sklearn.base import is_classifier
+from sklearn.linear_model import SGDClassifier
+from sklearn.multiclass import OneVsOneClassifier
+
+from .harness import race
+from .sweep_data import Shape, cos_sin, draw, periods_of
+from .sweep_estimators import Subject
+
+_FEWEST_TRAINING_ROWS = 200
+_SCORED_ROWS = 2000
+_PATIENCE = 0.025
+
+
+class Result(NamedTuple):
+    seconds: float
+    peer_seconds: float
+    is_scaled: bool = False  # whether the peer had fewer rows
+
+    @property
+    def gain(self) -> float:
+        return self.peer_seconds / self.seconds
+
+
+def compare(ours: Callable[[], Any], theirs: Callable[[], Any], scale: float = 1.0) -> Result:
+    """Medians of up to 25 alternating runs. `scale` is our rows over the peer's."""
+    times = race({"ours": ours, "theirs": theirs}, repeats=25, patience=_PATIENCE)
+    return Result(times["ours"].seconds, times["theirs"].seconds * scale, scale > 1)
+
+
+class Pair:
+    """An estimator and its peer, set up for one case."""
+
+    def __init__(self, subject: Subject, shape: Shape) -> None:
+        self.subject, self.shape = subject, shape
+        self.model, self.peer = deepcopy(subject.model), deepcopy(subject.peer.model)
+        if not subject.takes_series:
+            self.model.set_params(periods=periods_of(shape))
+        if shape.classes > 2 and isinstance(self.peer, SGDClassifier):
+            self.peer = OneVsOneClassifier(self.peer)
+
+    def measure(self) -> Iterator[tuple[str, Result]]:
+        training = self.shape._replace(rows=max(self.shape.rows, _FEWEST_TRAINING_ROWS))
+        fit = self._time("fit", *self._draw(training, seed=0))
+        if "fit" in self.subject.calls and self.shape.rows > 1:
+            yield "fit", fit
+        X, y = self._draw(self.shape, seed=1)
+        for call in self.subject.calls:
+            if call == "partial_fit":
+                yield call, self._time(call, X, y)
+            elif call == "inverse_transform":
+                yield call, self._time(call, self.model.transform(X))
+            elif call != "fit":
+                yield call, self._time(call, X)
+
+    def accuracies(self) -> tuple[float, float]:
+        """On new rows, once `measure` has run."""
+        X, y = self._draw(self.shape._replace(rows=_SCORED_ROWS), seed=2)
+        return self.model.score(X, y), self.peer.score(self._encode(X), y)
+
+    def _draw(self, shape: Shape, seed: int) -> tuple[Any, Any]:
+        return draw(shape, series=self.subject.takes_series, seed=seed)
+
+    def _encode(self, X: Any) -> Any:
+        return cos_sin(X) if is_classifier(self.model) and not self.subject.takes_series else X
+
+    def _time(self, call: str, X: Any, *labels: Any) -> Result:
+        nearest = (call, "decision_function", "predict_proba")
+        ours = getattr(self.model, call)
+        theirs = next(getattr(self.peer, name) for name in nearest if hasattr(self.peer, name))
+        rows = min(len(X), self.subject.peer.rows)
+        X_peer, *peer_labels = (given[:rows] for given in (X, *labels))
+        return compare(
+            lambda: ours(X, *labels),
+            lambda: theirs(self._encode(X_peer), *peer_labels),
+            len(X) / rows,
+        )
