@@ -7,7 +7,9 @@ CXXFLAGS="-O1 -g1 -DNDEBUG -fsanitize=address,undefined -fno-sanitize-recover=al
   SKBUILD_CMAKE_BUILD_TYPE=None SKBUILD_INSTALL_STRIP=false \
   environment sanitizers ".[test]" --config-settings "cmake.define.CIRCLEARN_LEVELS=${offered%% *}"
 
-# Python is not linked to either runtime, and keeps its own memory until exit.
+# Python is not linked to either runtime, and keeps its own memory until exit. Ctrl-C is left
+# out because its tests hold the core to its usual speed.
 LD_PRELOAD="$(c++ -print-file-name=libasan.so) $(c++ -print-file-name=libstdc++.so)" \
   ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
-  setarch --addr-no-randomize python -m pytest -q -n auto --capture=sys "${core_tests[@]}"
+  setarch --addr-no-randomize python -m pytest -q -n auto --capture=sys \
+  -k 'not ctrl_c' "${core_tests[@]}"
