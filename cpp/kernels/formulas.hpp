@@ -11,7 +11,7 @@ namespace circlearn {
 
 // Four vector registers: enough independent work to hide the latency of each operation.
 template <class Scalar>
-inline constexpr Index kLanes = 4 * std::max(EIGEN_MAX_ALIGN_BYTES, 16) / sizeof(Scalar);
+inline constexpr Index kLanes = 4 * std::max<Index>(EIGEN_MAX_ALIGN_BYTES, 16) / sizeof(Scalar);
 
 template <class Scalar>
 using Lanes = Eigen::Array<Scalar, kLanes<Scalar>, 1>;

@@ -15,7 +15,7 @@ void add_row_products(const MatrixView& rows, Eigen::Ref<Matrix> sum) {
 Matrix multiply(const MatrixView& left, const MatrixView& right) { return left * right; }
 
 Cholesky::Cholesky(const Matrix& matrix) {
-  for (double lift = 0.0; lift < 1.0; lift = std::max(100 * lift, 1e-14)) {
+  for (const double lift : {0.0, 1e-14, 1e-12, 1e-10, 1e-8, 1e-6, 1e-4, 1e-2}) {
     factor_ = matrix;
     factor_.diagonal() *= 1 + lift;
     if (Eigen::LLT<Eigen::Ref<Matrix>>(factor_).info() == Eigen::Success) return;

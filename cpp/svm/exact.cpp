@@ -151,6 +151,7 @@ std::vector<Machine> fit_machines(const KernelSpec& spec, const std::optional<La
         return path;
       });
   std::vector<Machine> machines;
+  machines.reserve(costs.size());
   for (Index step = 0; step < costs.size(); ++step) {
     machines.push_back(gather(classes, paths, step, map.has_value(), team));
   }

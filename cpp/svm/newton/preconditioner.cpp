@@ -7,9 +7,8 @@ namespace {
 
 // The most knots that each curve may keep: curves with few leave their share to the others.
 Index knot_allowance(const Space& space, Index budget) {
-  std::vector<Index> counts;
-  for (Index curve = 0; curve < space.curves(); ++curve)
-    counts.push_back(space.knots(curve).count());
+  std::vector<Index> counts(space.curves());
+  for (Index curve = 0; curve < space.curves(); ++curve) counts[curve] = space.knots(curve).count();
   std::ranges::sort(counts);
   Index left = space.curves();
   for (const Index count : counts) {

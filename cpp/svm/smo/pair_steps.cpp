@@ -92,7 +92,7 @@ class PairStepper {
   };
 
   const Scalar* row(Index i) {
-    return cache_.fetch(i, [&](auto values) {
+    return cache_.fetch(i, [&](auto&& values) {
       source_ = points_.row(i);
       const Index chunk =
           ceil_div(kSharedValues, (points_.cols() + 1) * kLanes<Scalar>) * kLanes<Scalar>;
