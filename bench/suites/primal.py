@@ -10,8 +10,7 @@ from sklearn.svm import SVC
 
 from circlearn import AsymmetricKernelSVC, DirectionalSVC, PegasosSVC, WaveSVC
 from circlearn.base import Floats
-from circlearn.columns import Table, fit_columns
-from circlearn.svm.parts import take_rows
+from circlearn.columns import Table, fit_columns, take_rows
 from circlearn.svm.wave import random_starts
 
 from ..harness import Settings, duration, race, ratio, table, targets

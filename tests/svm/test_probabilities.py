@@ -12,7 +12,6 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import circlearn
 from circlearn import PegasosSVC, _core
 from circlearn.base import Job
-from circlearn.svm import parts
 from primal_cases import PERIODS, make_rows
 
 
@@ -160,7 +159,7 @@ def test_blocks_of_rows_change_nothing(monkeypatch, probability):
     X, y = make_rows(classes=4)
     model = PegasosSVC(PERIODS, probability=probability)
     whole = model.fit(X, y).decision_function(X)
-    monkeypatch.setattr(parts, "_BLOCK_SCORES", 100)
+    monkeypatch.setattr("circlearn.svm.pairs._BLOCK_SCORES", 100)
     np.testing.assert_allclose(model.fit(X, y).decision_function(X), whole, atol=1e-10)
 
 

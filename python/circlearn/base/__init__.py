@@ -2,7 +2,7 @@
 
 from .arrays import Floats, Ints
 from .estimator import Estimator, all_or_nothing, public
-from .jobs import Job, count_threads, start_job
+from .jobs import Job, count_threads, job_part, start_job
 from .parameters import check_choice, check_flag, check_integer, check_number
 from .targets import Targets, read_sample_weight, read_targets
 
@@ -18,6 +18,7 @@ __all__ = [
     "check_integer",
     "check_number",
     "count_threads",
+    "job_part",
     "public",
     "read_sample_weight",
     "read_targets",

@@ -44,3 +44,11 @@ def start_job(n_jobs: int | None, verbose: bool | int = False, title: str = "") 
     with tqdm(total=100, desc=title, bar_format="{l_bar}{bar}| {elapsed}") as bar:
         yield Job(threads, lambda done: bar.update(max(int(100 * done) - bar.n, 0)))
         bar.update(100 - bar.n)
+
+
+def job_part(job: Job, start: float, end: float) -> Job:
+    """A job whose progress fills the bar from `start` to `end`."""
+    report = job.report
+    if report is None:
+        return job
+    return Job(job.threads, lambda done: report(start + (end - start) * done))

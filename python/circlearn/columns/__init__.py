@@ -9,7 +9,7 @@ from .learning import learn_state, rename_outputs
 from .ranks import apply_ranks, fit_ranks
 from .reading import fit_columns, read_columns
 from .summary import Summary, merge, summarise
-from .table import State, Table
+from .table import State, Table, take_rows
 
 __all__ = [
     "State",
@@ -25,4 +25,5 @@ __all__ = [
     "read_columns",
     "rename_outputs",
     "summarise",
+    "take_rows",
 ]

@@ -2,6 +2,9 @@
 
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..base import Floats
 
 
@@ -10,6 +13,12 @@ class Table(NamedTuple):
 
     phases: Floats  # fractions of a turn in [0, 1); NaN is an unknown angle
     linear: Floats  # scaled and finite; one-hot columns are not scaled
+
+
+def take_rows(table: Table, rows: slice | NDArray[np.integer[Any]]) -> Table:
+    if isinstance(rows, slice):
+        return Table(*(np.asfortranarray(part[rows]) for part in table))
+    return Table(*(part.T.take(rows, axis=1).T for part in table))
 
 
 # What was learned about a table, as arrays and builtins.

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.optimize import brentq
 
 from ..base import Floats
-from .grid import Problem, pairs_of_classes
+from ..svm.pairs import pairs_of_classes
+from .grid import Problem
 from .preparation import even_chances
 from .sample import Rows
 from .survey import Reader

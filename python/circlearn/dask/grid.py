@@ -1,15 +1,14 @@
 """A model whose curves have evenly spaced knots, so that partitions can add up their rows."""
 
-import functools
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .. import _core
 from ..base import Floats, Job
 from ..svm.kernels import Kernel
 from ..svm.landmarks import Landmarks
+from ..svm.pairs import count_pairs
 from .sample import Rows
 
 
@@ -49,7 +48,7 @@ class Problem(NamedTuple):
 
     @property
     def pairs(self) -> int:
-        return self.classes * (self.classes - 1) // 2
+        return count_pairs(self.classes)
 
     def zeros(self, bits: int) -> Grid:
         curves, features = self.basis.shape()
@@ -83,12 +82,3 @@ class Problem(NamedTuple):
     def score(self, model: Grid, step: Grid, rows: Rows) -> Tally:
         """`tally` without the loads."""
         return self.tally(model, step, rows, np.zeros(self.pairs), model.weights[:, :0])
-
-
-@functools.lru_cache(maxsize=1)
-def pairs_of_classes(classes: int) -> NDArray[np.intp]:
-    """Each class's pair with every other class, in order."""
-    first, second = np.triu_indices(classes, 1)
-    positions = np.empty((classes, classes - 1), dtype=np.intp)
-    positions[first, second - 1] = positions[second, first] = np.arange(len(first))
-    return positions

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..base import Floats, Job
+from ..svm.pairs import pairs_of_classes
 from .focus import Focus
-from .grid import Grid, Problem, pairs_of_classes
+from .grid import Grid, Problem
 from .sample import Rows
 from .sweep import Sums
 

@@ -1,5 +1,6 @@
 """Any fitted tabular classifier as a function from a table to scores."""
 
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,10 @@ from ..base import Floats, Job, count_threads
 from ..baselines.features import embedded_blocks
 from ..baselines.mlp import DirectionalMLPClassifier
 from ..baselines.softmax import SoftmaxClassifier
-from ..columns import State, Table
+from ..columns import State, Table, take_rows
 from ..svm.directional import DirectionalSVC
+from ..svm.pairs import row_blocks
 from ..svm.pairwise import PairwiseSVC
-from ..svm.parts import row_blocks, take_rows
 
 # The most cells of a made-up table that are held at once: 32 MB.
 BLOCK_CELLS = 2**22
@@ -45,7 +46,7 @@ class Scores:
     def outputs(self) -> list[Any]:
         if not self.is_pairwise:
             return self.classes
-        return [(a, b) for at, a in enumerate(self.classes) for b in self.classes[at + 1 :]]
+        return list(combinations(self.classes, 2))
 
     def raw(self, table: Table) -> Floats:
         """Rows by `outputs`."""

@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
 from ..base import Floats, check_integer
-from ..columns import State, Table
+from ..columns import State, Table, take_rows
 from ..columns.cells import open_table
 from ..columns.decoding import conform
-from ..svm.parts import take_rows
 from .scores import BLOCK_CELLS
 
 

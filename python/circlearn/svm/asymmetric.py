@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from ..base import Floats, Job, Targets, check_integer, check_number, public
+from ..base import Floats, Job, Targets, check_integer, check_number, job_part, public
 from ..columns import Table
 from .additive import AdditiveSVC
-from .parts import job_part
 from .starts import exact_pairs
 
 _NO_PIECES = np.empty((0, 6))

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
 from .. import _core
-from ..base import Floats, Job, Targets
-from ..columns import Table
-from .parts import job_part, row_blocks, take_rows
+from ..base import Floats, Job, Targets, job_part
+from ..columns import Table, take_rows
+from .pairs import pair_positions, row_blocks
 
 if TYPE_CHECKING:
     from .pairwise import PairwiseSVC
@@ -24,7 +24,7 @@ def fit_calibration(model: "PairwiseSVC", table: Table, targets: Targets, job: J
     """Each pair's slope and offset, for a model that is already fitted to this table."""
     classes = len(targets.classes)
     folds = _deal_folds(targets, check_random_state(model.random_state))
-    own_pairs = _pairs_of_each_class(classes)
+    own_pairs = pair_positions(classes)
     scores = np.zeros((len(folds), classes))
     for fold in range(FOLDS + 1):
         rows = np.flatnonzero(folds == fold)
@@ -64,10 +64,3 @@ def _without(targets: Targets, rows: NDArray[np.intp]) -> Targets:
     return targets._replace(
         sample_weight=targets.sample_weight * factors, weights=targets.weights * factors
     )
-
-
-def _pairs_of_each_class(classes: int) -> NDArray[np.intp]:
-    """Entry (a, b) is the position of the pair of classes a and b."""
-    positions = np.zeros((classes, classes), dtype=np.intp)
-    positions[np.triu_indices(classes, 1)] = np.arange(classes * (classes - 1) // 2)
-    return positions + positions.T

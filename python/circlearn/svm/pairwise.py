@@ -10,10 +10,19 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from .. import _core
-from ..base import Floats, Job, Targets, all_or_nothing, check_flag, count_threads, start_job
-from ..columns import Table, TabularClassifier
+from ..base import (
+    Floats,
+    Job,
+    Targets,
+    all_or_nothing,
+    check_flag,
+    count_threads,
+    job_part,
+    start_job,
+)
+from ..columns import Table, TabularClassifier, take_rows
 from .calibration import FOLDS, fit_calibration
-from .parts import job_part, row_blocks, take_rows
+from .pairs import row_blocks
 
 _SIGNS = np.array([-1.0, 1.0])
 

@@ -9,10 +9,9 @@ from sklearn.model_selection import StratifiedGroupKFold, check_cv
 from sklearn.utils import _safe_indexing, indexable
 
 from ..base import Floats, Ints, Targets, read_targets
-from ..columns import State, Table
+from ..columns import State, Table, take_rows
 from ..columns.cells import Cells
 from ..columns.reading import fit_cells
-from .parts import take_rows
 
 Rows: TypeAlias = NDArray[np.intp]
 

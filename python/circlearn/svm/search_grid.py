@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base import Floats, check_choice, check_integer, check_number
-from ..columns import Table
+from ..columns import Table, take_rows
 from .kernels import (
     FAMILIES,
     LINEAR_KERNELS,
@@ -16,7 +16,6 @@ from .kernels import (
     make_kernel,
 )
 from .landmarks import MAX_LANDMARKS
-from .parts import take_rows
 
 # SMO's time grows with the square of the rows. Past this many, landmarks take over.
 MAX_EXACT_ROWS = 50_000

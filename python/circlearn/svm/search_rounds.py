@@ -10,9 +10,8 @@ from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 
-from ..base import Floats, Job
+from ..base import Floats, Job, job_part
 from .directional import DirectionalSVC
-from .parts import job_part
 from .search_folds import Data, Split, read_fold
 from .search_grid import Grid
 from .search_trials import Brake, Outcome, Scorer, run_trial

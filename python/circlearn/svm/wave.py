@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from .. import _core
-from ..base import Floats, Job, Targets, check_choice, check_integer, check_number, public
-from ..columns import Table
+from ..base import Floats, Job, Targets, check_choice, check_integer, check_number, job_part, public
+from ..columns import Table, take_rows
 from .additive import AdditiveSVC
-from .parts import job_part, take_rows
+from .pairs import count_pairs
 from .starts import exact_pairs
 
 WAVES = ("triangle", "asymmetric", "cosine")
@@ -167,7 +167,7 @@ def cosine_starts(table: Table, targets: Targets, C: float, job: Job) -> Floats:
 
 
 def random_starts(table: Table, classes: int, random: np.random.RandomState) -> Floats:
-    pairs = classes * (classes - 1) // 2
+    pairs = count_pairs(classes)
     shape = pairs, table.phases.shape[1]
     coef = np.zeros((pairs, table.linear.shape[1]))
     return _stack(random.normal(0, 0.1, shape), coef, random.uniform(size=shape), np.zeros(pairs))
