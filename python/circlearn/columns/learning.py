@@ -15,13 +15,14 @@ from .faults import infinite_value, missing_code, too_large
 from .summary import Summary
 from .table import State
 
+SCALES = ("standard", "minmax", None)
 # A spread this small beside the mean is rounding noise, which scaling would blow up.
 _NOISE = 4 * np.finfo(np.float64).eps
 
 
 def learn_state(summary: Summary, scale: Any, *, centre: bool = False) -> State:
     """The state for `read_columns`, from the summary of all training rows."""
-    scale = check_choice("scale", scale, ("standard", "minmax", None))
+    scale = check_choice("scale", scale, SCALES)
     if not 0 < summary.weight < math.inf:
         raise ValueError(
             f"Training needs rows whose weights have a positive, finite sum; got {summary.weight}."

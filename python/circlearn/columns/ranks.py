@@ -5,6 +5,7 @@ for a column of up to 4,096 distinct values. A longer column keeps about that ma
 rank, which moves no rank by more than 1/2,048 and keeps models small and prediction fast.
 """
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -36,12 +37,17 @@ def fit_ranks(linear: Floats, weights: Floats, threads: int = 1) -> tuple[State,
             columns = list(pool.map(find_knots, linear.T))
     else:
         columns = list(map(find_knots, linear.T))
-    state = {
+    state = stack_ranks(columns)
+    return state, apply_ranks(state, linear, threads)
+
+
+def stack_ranks(columns: Sequence[tuple[Floats, Floats]]) -> State:
+    """The state for `apply_ranks`, from each column's knots and their ranks."""
+    return {
         "knots": np.concatenate([[], *(knots for knots, _ in columns)]),
         "ranks": np.concatenate([[], *(ranks for _, ranks in columns)]),
         "starts": np.cumsum([0, *(len(knots) for knots, _ in columns)], dtype=np.int32),
     }
-    return state, apply_ranks(state, linear, threads)
 
 
 def apply_ranks(state: State, linear: Floats, threads: int = 1) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base import Floats
 from ..columns import State, fit_ranks
+from ..columns.ranks import stack_ranks
 
 # Each merge moves a rank by at most half of one over this; fitted ranks are 8 times coarser.
 _POINTS = 2**15
@@ -49,8 +50,4 @@ def join_sketches(*sketches: Sketch) -> Sketch:
 def learn_ranks(sketches: list[Sketch]) -> State:
     """The state of `fit_ranks`, from one sketch for each linear column."""
     states = [fit_ranks(values[:, None], masses)[0] for values, masses in sketches]
-    return {
-        "knots": np.concatenate([[], *(state["knots"] for state in states)]),
-        "ranks": np.concatenate([[], *(state["ranks"] for state in states)]),
-        "starts": np.cumsum([0, *(len(state["knots"]) for state in states)], dtype=np.int32),
-    }
+    return stack_ranks([(state["knots"], state["ranks"]) for state in states])

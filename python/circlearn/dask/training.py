@@ -21,6 +21,7 @@ from ..base import (
     start_job,
 )
 from ..columns import Table
+from ..columns.learning import SCALES
 from ..svm.directional import DirectionalSVC
 from ..svm.exact import Machine
 from ..svm.kernels import fit_kernel, has_exact_features
@@ -141,7 +142,7 @@ def _fit(
     model: DirectionalSVC, X: Any, y: Any, sample_weight: Any, max_rows: int | None
 ) -> DirectionalSVC:
     C, options, request = check_number("C", model.C), model._solver_options(), _read_request(model)
-    check_choice("scale", model.scale, ("standard", "minmax", None))
+    check_choice("scale", model.scale, SCALES)
     passes = Passes(X, y, sample_weight)
     if isinstance(X, dd.DataFrame):
         validate_data(model, X._meta, skip_check_array=True)

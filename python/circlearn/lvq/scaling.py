@@ -75,10 +75,14 @@ def divisors(
     return result
 
 
+def class_means(samples: Samples, classes: int, job: Job) -> Floats:
+    return _core.lvq.cluster_classes(samples, np.ones(classes, dtype=np.int32), job)
+
+
 def separation(centered: Samples, variance: Floats, pairs: int, total_weight: float) -> Floats:
     """√(η² + 0.06) for each feature, with η² the share of its variance that the classes explain."""
     shares = np.bincount(centered.labels, centered.weights)
-    means = _core.lvq.cluster_classes(centered, np.ones(len(shares), dtype=np.int32), Job(1))
+    means = class_means(centered, len(shares), Job(1))
     between = per_feature(np.einsum("c,cj,cj->j", shares, means, means), pairs)
     unexplained = 1 - between / np.where(variance > 0, variance, 1)
     # Class means differ by chance too; this is the adjustment of R² for that.

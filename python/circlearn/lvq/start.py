@@ -10,6 +10,7 @@ from scipy.linalg import svd
 from .. import _core
 from ..base import Floats, Ints, Job, check_integer
 from .records import Numbers, Samples, unpack
+from .scaling import class_means
 
 MAX_PROTOTYPES = 10_000
 _AUTO_MOST, _AUTO_ROWS_EACH = 8, 8
@@ -41,7 +42,7 @@ def count_prototypes(wanted: Any, classes: NDArray[Any], labels: Ints) -> Ints:
 def start_prototypes(samples: Samples, counts: Ints, init: str, seed: int, job: Job) -> Floats:
     if init == "kmeans":
         return _core.lvq.cluster_classes(samples, counts, job)
-    prototypes = np.repeat(_class_means(samples, len(counts), job), counts, axis=0)
+    prototypes = np.repeat(class_means(samples, len(counts), job), counts, axis=0)
     # Equal prototypes could never part, so each leans towards a row of its class.
     random = np.random.default_rng(seed)
     for label in np.flatnonzero(counts > 1):
@@ -56,13 +57,9 @@ def start_low_rank(samples: Samples, pairs: int, classes: int, rank: int, job: J
     """Ωᵀ on the axes along which class means differ, and then those along which rows do."""
     count = min(len(samples.rows), max(_SPREAD_ROWS, rank))
     some = samples.rows[np.linspace(0, len(samples.rows) - 1, count).astype(int)]
-    means = _class_means(samples, classes, job)
+    means = class_means(samples, classes, job)
     stacked = np.zeros((max(classes + count, rank), some.shape[1]))
     stacked[:classes] = means / np.sqrt(classes)
     stacked[classes : classes + count] = some * (_SPREAD_WEIGHT / np.sqrt(count))
     axes = svd(unpack(stacked, pairs), full_matrices=False, check_finite=False)[2][:rank]
     return np.asarray(axes.conj().T / np.sqrt(rank))
-
-
-def _class_means(samples: Samples, classes: int, job: Job) -> Floats:
-    return _core.lvq.cluster_classes(samples, np.ones(classes, dtype=np.int32), job)
