@@ -6,8 +6,9 @@ import numpy as np
 
 from ..base import check_flag, check_integer
 from .canvas import legend, literal, pyplot
+from .colours import AGAINST, DATA, FOR, INK, class_colours
 from .dials import check_dials, choose_dial
-from .effect_panels import AGAINST, DATA, FOR, INK, Style, draw_bars, draw_dial, draw_line
+from .effect_panels import Style, draw_bars, draw_dial, draw_line
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -100,14 +101,6 @@ def effects(
         shown, colours = [f"towards {name}" for name in scores.classes[::-1]], [FOR, AGAINST]
     _add_key(axes[0].figure, title, [*shown, "share of rows"], [*colours, DATA])
     return axes
-
-
-def class_colours(shown: list[Any], classes: list[Any]) -> list[Any]:
-    """A class keeps its colour from plot to plot, while there are colours enough."""
-    order = classes if len(classes) <= 10 else shown
-    if len(order) <= 10:
-        return [f"C{order.index(name)}" for name in shown]
-    return list(pyplot().colormaps["turbo"](np.linspace(0.03, 0.97, len(shown))))
 
 
 def _strongest(curves: "list[Curve]") -> "list[Curve]":

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base import Floats
 from .canvas import literal
+from .colours import AGAINST, DATA, FOR, INK
 from .dials import Dial
 
 if TYPE_CHECKING:
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
 
     from ..effects import Curve
 
-FOR, AGAINST, DATA, INK = "#2a7ab9", "#e08a2e", "#b4b9c0", "#23272e"
 MOST_CATEGORIES = 15
 
 # As shares of the effect's range: the band that holds the density, and the dial's empty hub.

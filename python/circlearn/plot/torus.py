@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .canvas import legend, literal, one_axes
-from .column_effects import class_colours
+from .colours import AGAINST, FOR, INK, class_colours
 from .dials import check_dials, choose_dial
-from .effect_panels import AGAINST, FOR, INK
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
