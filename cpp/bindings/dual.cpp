@@ -1,6 +1,7 @@
 #include "bindings/collapsed.hpp"
 #include "bindings/kernel_spec.hpp"
 #include "svm/exact.hpp"
+#include "svm/overflow.hpp"
 
 namespace circlearn {
 namespace {
@@ -35,7 +36,10 @@ py::list fit_path(const py::dict& kernel, const RowMatrixView& landmarks,
   return result;
 }
 
-const Topic dual_topic("dual", [](py::module_& module) { module.def("fit_path", &fit_path); });
+const Topic dual_topic("dual", [](py::module_& module) {
+  module.attr("OVERFLOWED") = kOverflowed;
+  module.def("fit_path", &fit_path);
+});
 
 }  // namespace
 }  // namespace circlearn

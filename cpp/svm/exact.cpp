@@ -1,6 +1,7 @@
 #include "svm/exact.hpp"
 
 #include "svm/newton/solver.hpp"
+#include "svm/overflow.hpp"
 #include "svm/smo/solver.hpp"
 
 namespace circlearn {
@@ -21,9 +22,7 @@ void keep_support(const BinaryProblem& problem, PairModel& model) {
     for (std::int32_t& row : model.support) row = problem.rows[row];
     return;
   }
-  throw std::invalid_argument(
-      "Training overflowed: the linear columns, C or the weights are too large. Use "
-      "scale='standard', or lower them.");
+  throw std::invalid_argument(kOverflowed);
 }
 
 Path newton_path(const FeatureMap& map, const Table& table, const BinaryProblem& problem,

@@ -1,5 +1,7 @@
 #include "svm/partitioned/refine.hpp"
 
+#include "svm/overflow.hpp"
+
 namespace circlearn::partitioned {
 namespace {
 
@@ -101,9 +103,7 @@ void refine_pair(const GridModel& model, const VectorView& load, const Collected
          lagrangian.gap() > 2 * allowed_gap()) {
     allowed = std::max(allowed_gap(), lagrangian.gap() / 30);
   }
-  require(level.weights.allFinite(),
-          "Training overflowed: the linear columns, C or the weights are too large. Use "
-          "scale='standard', or lower them.");
+  require(level.weights.allFinite(), kOverflowed);
 
   const Vector chances = collected.inflations(problem.rows).cwiseInverse();
   const double variance = (part.excess(level.shortfalls).square() * (1 - chances.array())).sum();

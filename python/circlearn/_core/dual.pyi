@@ -2,6 +2,8 @@ from typing import Any
 
 from circlearn.base import Floats, Ints, Job
 
+OVERFLOWED: str
+
 def fit_path(
     kernel: dict[str, Any],
     landmarks: Floats,

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base import Floats
+from ..base.overflow import check_scores
 from ..columns import TabularClassifier
 from .features import embedded_blocks
 
@@ -42,13 +43,7 @@ class SoftmaxClassifier(TabularClassifier):
     def _from_scores(self, X: Any, finish: Callable[[Floats], NDArray[Any]]) -> NDArray[Any]:
         parts = []
         for _, features in embedded_blocks(self._read(X), self._working_width()):
-            scores = self._score(features)
-            if not np.isfinite(scores).all():
-                raise ValueError(
-                    "A score is not finite: X holds values too large for this model, or the "
-                    "fitted attributes are damaged. Rescale the linear columns, or fit again."
-                )
-            parts.append(finish(scores))
+            parts.append(finish(check_scores(self._score(features))))
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 

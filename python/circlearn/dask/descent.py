@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base import Floats, Job
+from ..base.overflow import check_trained
 from .budget import Budget
 from .focus import Focus, first_reaches, next_reaches
 from .grid import Grid, Problem
@@ -153,10 +154,4 @@ class Descent:
         return start, self._measure(start, problem.score(start, zero, rows).losses)
 
     def _measure(self, model: Grid, losses: Floats) -> Floats:
-        objectives = self._problem.penalties(model, self._job) + losses
-        if not np.isfinite(objectives).all():
-            raise ValueError(
-                "Training overflowed: the linear columns, C or the weights are too large. Use "
-                "scale='standard', or lower them."
-            )
-        return objectives
+        return check_trained(self._problem.penalties(model, self._job) + losses)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..base import Floats
+from ..base.overflow import check_trained
 from .pairwise import PairwiseSVC
 
 
@@ -14,11 +15,7 @@ class AdditiveSVC(PairwiseSVC):
     """
 
     def _set_linear_part(self, coef: Floats, centred_intercept: Floats) -> None:
-        intercept = centred_intercept - coef @ self.columns_["centre"]
-        if not np.isfinite(intercept).all():
-            raise ValueError(
-                "The fit overflowed. Use scale='standard', and moderate weights and parameters."
-            )
+        intercept = check_trained(centred_intercept - coef @ self.columns_["centre"])
         self.coef_, self.intercept_ = np.ascontiguousarray(coef), intercept
 
     def _linear_part(self) -> tuple[Floats, Floats]:

@@ -6,8 +6,8 @@ import numpy as np
 
 from .. import _core
 from ..base import Floats, Job, count_threads, public
-from ..columns import fit_columns, read_columns
-from .kernels import as_kernel_reads, fit_kernel
+from ..columns import Table, fit_columns, read_columns
+from .kernels import Kernel, as_kernel_reads, fit_kernel
 
 
 @public
@@ -51,7 +51,12 @@ def kernel_matrix(
     rows = (
         columns if Y is None else as_kernel_reads(fitted, read_columns(state, X, threads), threads)
     )
-    matrix = _core.kernels.matrix(fitted, *rows, *columns, Job(threads))
+    return gram_matrix(fitted, rows, columns, Job(threads))
+
+
+def gram_matrix(kernel: Kernel, rows: Table, columns: Table, job: Job) -> Floats:
+    """For tables as the kernel reads them."""
+    matrix = _core.kernels.matrix(kernel, *rows, *columns, job)
     if not np.isfinite([matrix.min(), matrix.max()]).all():
         raise ValueError("The kernel overflows on the linear columns. Use scale='standard'.")
     return matrix

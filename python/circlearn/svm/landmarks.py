@@ -8,7 +8,8 @@ from sklearn.utils import check_random_state
 
 from .. import _core
 from ..base import Floats, Job
-from ..columns import Table
+from ..columns import Table, take_rows
+from .gram import gram_matrix
 from .kernels import Kernel
 
 MAX_LANDMARKS = 5000
@@ -30,10 +31,8 @@ def choose_landmarks(
     if count < len(rows):
         waits = check_random_state(random_state).standard_exponential(len(rows)) / weights[rows]
         rows = rows[np.sort(np.argpartition(waits, count)[:count])]
-    chosen = Table(np.asfortranarray(table.phases[rows]), np.asfortranarray(table.linear[rows]))
-    gram = _core.kernels.matrix(kernel, *chosen, *chosen, job)
-    if not np.isfinite(gram).all():
-        raise ValueError("The kernel overflows on the linear columns. Use scale='standard'.")
+    chosen = take_rows(table, rows)
+    gram = gram_matrix(kernel, chosen, chosen, job)
     # Pivoting stops where the remaining landmarks repeat the others to within rounding.
     factor, order, rank, _ = linalg.lapack.dpstrf(gram, tol=1e-10 * gram.diagonal().max())
     whitening = linalg.lapack.dtrtri(np.triu(factor[:rank, :rank]))[0] if rank else np.zeros((1, 1))

@@ -20,6 +20,7 @@ from ..base import (
     job_part,
     start_job,
 )
+from ..base.overflow import check_scores
 from ..columns import Table, TabularClassifier, take_rows
 from .calibration import FOLDS, fit_calibration
 from .pairs import row_blocks
@@ -103,13 +104,7 @@ class PairwiseSVC(TabularClassifier):
         return self.decision_function(X)
 
     def _finite_scores(self, table: Table, job: Job) -> Floats:
-        scores = self._pair_scores(table, job)
-        if not np.isfinite(scores).all():
-            raise ValueError(
-                "A score is not finite: X holds values too large for this model, or the fitted "
-                "attributes are damaged. Rescale the linear columns, or fit again."
-            )
-        return scores
+        return check_scores(self._pair_scores(table, job))
 
     def _decide(self, table: Table, job: Job) -> Floats:
         scores, classes = self._finite_scores(table, job), len(self.classes_)
