@@ -8,6 +8,7 @@ import pandas as pd
 
 import circlearn.dask
 from circlearn import DirectionalSVC
+from equal_classes import equal_classes
 
 PERIODS = {"wind": 360, "hour": 24}
 COLUMNS = ["wind", "hour", "speed"]
@@ -20,7 +21,7 @@ def make_frame(rows=40_000, classes=2, seed=0):
     speed = rng.gamma(2.0, 3.0, rows)
     signal = np.cos(np.radians(wind)) + np.sin(hour * np.pi / 6) + speed / 8
     signal += rng.normal(0, 0.5, rows)
-    label = np.searchsorted(np.quantile(signal, np.arange(1, classes) / classes), signal)
+    label = equal_classes(signal, classes)
     return pd.DataFrame({"wind": wind, "hour": hour, "speed": speed, "label": label})
 
 

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from equal_classes import equal_classes
+
 PERIODS = {"wind": 360, "time": ["day", "year"]}
 TERMS = ["wind", "time_day", "time_year", "level", "site"]
 
@@ -13,7 +15,7 @@ def mixed_table(classes=2, rows=300):
     site = rng.integers(0, 3, rows)
     signal = np.sin(np.radians(wind)) * 2 + np.cos(2 * np.pi * days) + level + (site == 1)
     signal += rng.normal(0, 0.5, rows)
-    y = np.searchsorted(np.quantile(signal, np.arange(1, classes) / classes), signal)
+    y = equal_classes(signal, classes)
     X = pd.DataFrame(
         {
             "wind": wind,

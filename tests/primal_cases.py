@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from equal_classes import equal_classes
+
 PERIODS = {0: 360, 1: 24}
 
 
@@ -12,7 +14,7 @@ def make_rows(rows=300, classes=2, seed=0, gaps=0.0):
     signal = 2 * np.cos(np.radians(X[:, 0] - 40)) + np.cos(np.pi * X[:, 1] / 12) + X[:, 2] / 2
     signal += rng.normal(0, 0.7, rows)
     X[:, :2][rng.random((rows, 2)) < gaps] = np.nan
-    return X, np.searchsorted(np.quantile(signal, np.arange(1, classes) / classes), signal)
+    return X, equal_classes(signal, classes)
 
 
 def turns(X):

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import integrate, stats
 
+from equal_classes import equal_classes
+
 KERNELS = [
     "spline",
     "triangle",
@@ -82,7 +84,7 @@ def make_table(rows, classes=2, gaps=0.0, seed=0, noise=0.7):
     )
     signal = np.cos(np.radians(X[:, 0])) + np.sin(X[:, 1] * np.pi / 6) + (X[:, 3] - 50) / 20
     signal += np.sin(X[:, 2]) * (X[:, 4] > 1) + rng.normal(0, noise, rows)
-    y = np.searchsorted(np.quantile(signal, np.arange(1, classes) / classes), signal)
+    y = equal_classes(signal, classes)
     X[:, :3][rng.random((rows, 3)) < gaps] = np.nan
     return X, y
 

@@ -22,6 +22,7 @@ from sklearn.utils import estimator_checks
 
 from circlearn import DirectionalSVC, DirectionalSVCCV
 from circlearn.svm import search_grid, search_rounds
+from equal_classes import equal_classes
 
 PERIODS = {0: 360, 1: 24}
 SMALL = {"kernels": ["spline", "joint_laplace"], "Cs": [0.1, 3], "kappas": [0.5]}
@@ -34,7 +35,7 @@ def sample(rows=240, classes=2, joint=False, seed=0):
     level = rng.normal(size=rows) * np.linspace(0.2, 3, rows)
     signal = np.cos(wind - hour) * 2 if joint else np.cos(wind) + np.sin(2 * hour)
     signal += 0.3 * level + rng.normal(0, 0.3, rows)
-    y = np.searchsorted(np.quantile(signal, np.arange(1, classes) / classes), signal)
+    y = equal_classes(signal, classes)
     return np.column_stack([np.degrees(wind), hour * 12 / np.pi, level]), y
 
 
