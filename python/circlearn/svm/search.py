@@ -41,7 +41,7 @@ class DirectionalSVCCV(TabularClassifier):
     Cs : sequence of float, default=(0.01, 0.1, 1, 10, 100)
     kappas : sequence of float or "scale", or "auto", default="auto"
         Tried with each kernel that has a κ. "auto" is ¼, 1, 4 and 16 times the kernel's
-        `kappa="scale"`, to two digits, and at most 7.5 for a summed kernel.
+        `kappa="scale"`, to two digits, and at most 5 for a summed kernel.
     n_landmarks : int, "auto" or None, default="auto"
         For the kernels that have no near-linear exact solver. "auto" is 500 on more than 50,000
         rows, and the exact kernel otherwise. None is always exact.
