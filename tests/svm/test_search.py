@@ -302,7 +302,7 @@ def test_saving():
         ({"linear_kernels": "rbf"}, "linear_kernels.*'rbf'"),
         ({"Cs": [1, -1]}, "Cs.*-1"),
         ({"kappas": "wide"}, "kappas.*'wide'"),
-        ({"kernels": "von_mises", "kappas": [50]}, "kappa.*at most 15"),
+        ({"kernels": "von_mises", "kappas": [50]}, "kappa.*at most 10"),
         ({"n_landmarks": "many"}, "n_landmarks.*'many'"),
         ({"n_landmarks": 0}, "n_landmarks.*0"),
         ({"Cs": np.arange(1, 2000)}, "number of candidates"),
