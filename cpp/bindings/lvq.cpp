@@ -3,9 +3,9 @@
 
 #include "bindings/call.hpp"
 #include "lvq/kmeans.hpp"
+#include "lvq/layers.hpp"
 #include "lvq/magnitudes.hpp"
 #include "lvq/predictor.hpp"
-#include "lvq/product.hpp"
 #include "lvq/scores.hpp"
 #include "lvq/solvers.hpp"
 
@@ -180,10 +180,21 @@ RowMatrix score(const py::object& source, const py::object& job, const Rule& rul
   return with_team(job, [&](Team& team) { return rule(distances, team); });
 }
 
-RowMatrix product(const py::object& first, const py::object& second, const py::object& job) {
+py::array_t<double> apply_layers(const py::object& source, const py::object& center,
+                                 const py::object& factor, const py::list& layers,
+                                 const py::object& job) {
   Arrays arrays;
-  const RowMatrixView left = arrays.matrix(first), right = arrays.matrix(second);
-  return with_team(job, [&](Team& team) { return multiply(left, right, team); });
+  const RowMatrixView rows = arrays.matrix(source);
+  Layers model{arrays.vector(center), arrays.vector(factor), {}};
+  for (const py::handle layer : layers) {
+    const auto [weights, bias] = layer.cast<std::pair<py::object, py::object>>();
+    model.layers.push_back({arrays.matrix(weights), arrays.vector(bias)});
+  }
+  // NumPy asks for huge pages, which makes a large result much quicker to fill.
+  py::array_t<double> result({rows.rows(), model.outputs(rows.cols())});
+  auto view = RowMatrix::Map(result.mutable_data(), result.shape(0), result.shape(1));
+  with_team(job, [&](Team& team) { model.apply(rows, view, team); });
+  return result;
 }
 
 RowMatrix magnitudes(const py::object& source, const py::object& bank) {
@@ -216,7 +227,7 @@ const Topic lvq_topic("lvq", [](py::module_& module) {
   module.def("fit_sharpness", [](const py::object& distances, double doubt) {
     return fit_sharpness(Arrays().samples(distances), doubt);
   });
-  module.def("multiply", product);
+  module.def("apply_layers", apply_layers);
   module.def("root_magnitudes", magnitudes);
 });
 

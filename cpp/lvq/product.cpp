@@ -97,21 +97,6 @@ void multiply(const RowMatrixView& left, const RowMatrixView& right, RowMatrixSp
                               right.cols(), false});
 }
 
-RowMatrix multiply(const RowMatrixView& left, const RowMatrixView& right, Team& team) {
-  require(right.size() > 0 && left.cols() == right.rows(),
-          "the model does not match the number of features; fit it again");
-  constexpr Index kTaskWork = 1U << 21U, kCachedRows = 96;
-  const Index task_rows = ceil_div(kTaskWork, right.size() * kCachedRows) * kCachedRows;
-  RowMatrix result(left.rows(), right.cols());
-  team.for_chunks(left.rows(), task_rows, [&](Index begin, Index count) {
-    for (Index first = begin; first < begin + count; first += kCachedRows) {
-      const Index size = std::min(kCachedRows, begin + count - first);
-      multiply(left.middleRows(first, size), right, result.middleRows(first, size));
-    }
-  });
-  return result;
-}
-
 void add_transposed_product(const RowMatrixView& left, const RowMatrixView& right,
                             RowMatrixSpan result) {
   multiply_in_strips<kLanes>({left.data(), 1, left.outerStride(), right.data(), right.outerStride(),

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "support/arrays.hpp"
-#include "support/team.hpp"
 
 namespace circlearn::lvq {
 
@@ -11,9 +10,6 @@ using RowMatrixSpan = Eigen::Ref<RowMatrix>;
 
 // result = left * right
 void multiply(const RowMatrixView& left, const RowMatrixView& right, RowMatrixSpan result);
-
-// The same for a tall `left`, whose rows the team shares out.
-RowMatrix multiply(const RowMatrixView& left, const RowMatrixView& right, Team& team);
 
 // result += left^T * right
 void add_transposed_product(const RowMatrixView& left, const RowMatrixView& right,

@@ -5,7 +5,6 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import check_random_state
 
-from .. import _core
 from ..base import (
     Floats,
     Job,
@@ -16,6 +15,7 @@ from ..base import (
     public,
     start_job,
 )
+from ..base.layers import apply_layers
 from .features import embed
 from .softmax import SoftmaxClassifier
 
@@ -135,15 +135,6 @@ class DirectionalMLPClassifier(SoftmaxClassifier):
         check_integer("The number of hidden_layer_sizes", len(sizes), high=MAX_LAYERS)
         return [check_integer("Each of hidden_layer_sizes", size, high=MAX_UNITS) for size in sizes]
 
-    def _working_width(self) -> int:
-        return max(map(len, self.intercepts_))
-
     def _score(self, features: Floats) -> Floats:
-        # Not by BLAS, whose threads can take longer to wake than a block takes to multiply.
-        job, features = Job(count_threads(None)), np.ascontiguousarray(features)
-        for layer, (coef, intercept) in enumerate(zip(self.coefs_, self.intercepts_, strict=True)):
-            if layer:
-                np.maximum(features, 0, out=features)
-            features = _core.lvq.multiply(features, coef, job)
-            features += intercept
-        return np.ascontiguousarray(features.T)
+        layers = zip(self.coefs_, self.intercepts_, strict=True)
+        return np.ascontiguousarray(apply_layers(features, layers, Job(count_threads(None))).T)

@@ -19,10 +19,6 @@ class SoftmaxClassifier(TabularClassifier):
         """Classes by samples, so that sums over the classes run along memory."""
         raise NotImplementedError
 
-    def _working_width(self) -> int:
-        """The most numbers that `_score` holds for a sample, beside its features."""
-        return len(self.classes_)
-
     def decision_function(self, X: Any) -> Floats:
         """The log-odds of `classes_[1]`; for more classes, log-probabilities up to a constant."""
         return self._from_scores(X, lambda scores: scores[0] if len(scores) == 1 else scores.T)
@@ -42,7 +38,7 @@ class SoftmaxClassifier(TabularClassifier):
 
     def _from_scores(self, X: Any, finish: Callable[[Floats], NDArray[Any]]) -> NDArray[Any]:
         parts = []
-        for _, features in embedded_blocks(self._read(X), self._working_width()):
+        for _, features in embedded_blocks(self._read(X), len(self.classes_)):
             parts.append(finish(check_scores(self._score(features))))
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 

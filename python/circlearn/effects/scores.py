@@ -52,7 +52,7 @@ class Scores:
         """Rows by `outputs`."""
         model = self.model
         if isinstance(model, SoftmaxClassifier):
-            blocks = embedded_blocks(table, model._working_width())
+            blocks = embedded_blocks(table, len(self.classes))
             return np.vstack([model._score(features).T for _, features in blocks])
         scores: Floats = model._finite_scores(table, self._job)
         if hasattr(model, "calibration_"):

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.linalg import eigh, svd
 
-from .. import _core
 from ..base import Floats, Job
+from ..base.layers import apply_layers
 from .records import Numbers, unpack
 
 
@@ -15,15 +15,26 @@ def make_space(metric: str, pairs: int, prototypes: Floats) -> dict[str, Any]:
     return {"metric": metric, "pairs": pairs, "prototypes": prototypes}
 
 
-def project(rows: Floats, space: dict[str, Any], predictor: dict[str, Any], job: Job) -> Numbers:
-    """The coordinates of packed rows that are centred and scaled."""
-    numbers = unpack(rows, space["pairs"])
+def project(
+    rows: Floats,
+    space: dict[str, Any],
+    predictor: dict[str, Any],
+    job: Job,
+    *,
+    scaled: bool = False,
+) -> Numbers:
+    """The coordinates of packed rows; `scaled` if they are already centred and scaled."""
     if "axes" not in space:
         # Found on first use: the decomposition takes longer than many fits.
         space["axes"] = _find_axes(space, predictor["projection"])
-    axes = space["axes"]
+    axes, center, factor = space["axes"], predictor["center"], predictor["factor"]
+    if axes.ndim == 2 and not (scaled or space["pairs"]):
+        return apply_layers(
+            rows, [(axes, np.zeros(axes.shape[1]))], job, center=center, factor=factor
+        )
+    numbers = unpack(rows if scaled else (rows - center) * factor, space["pairs"])
     if axes.ndim == 2:
-        return np.asarray(numbers @ axes) if space["pairs"] else _core.lvq.multiply(rows, axes, job)
+        return np.asarray(numbers @ axes)
     return np.asarray((numbers * axes)[:, np.argsort(-axes, kind="stable")])
 
 

@@ -20,6 +20,7 @@ from ..base import (
 )
 from .axes import make_space, project
 from .inputs import (
+    in_batches,
     in_double_precision,
     read_like_training,
     read_training,
@@ -176,7 +177,7 @@ class PrototypeClassifier(
     def transform_prototypes(self) -> Numbers:
         """The prototypes in the space of `transform`."""
         require_fitted(self)
-        return project(self.space_["prototypes"], self.space_, self.predictor_, Job(1))
+        return project(self.space_["prototypes"], self.space_, self.predictor_, Job(1), scaled=True)
 
     @property
     def relevance_matrix_(self) -> Numbers:
@@ -199,8 +200,6 @@ class PrototypeClassifier(
         return int(self.transform_prototypes().shape[1])
 
     def _coordinates(self, predictor: dict[str, Any], rows: Floats, job: Job) -> Numbers:
-        rows = rows - predictor["center"]
-        rows *= predictor["factor"]
         return project(rows, self.space_, predictor, job)
 
     def _read(self, X: Any) -> Numbers:
@@ -212,11 +211,9 @@ class PrototypeClassifier(
     def _measure(self, measure: Any, array: Numbers) -> NDArray[Any]:
         job = self._job()
         step = _BATCH_VALUES // max(array[0].size, len(self.scale_)) + 1
-        parts = [
-            measure(self.predictor_, self._packed_rows(array[first : first + step]), job)
-            for first in range(0, len(array), step)
-        ]
-        return np.asarray(parts[0] if len(parts) == 1 else np.concatenate(parts))
+        return in_batches(
+            lambda batch: measure(self.predictor_, self._packed_rows(batch), job), array, step
+        )
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

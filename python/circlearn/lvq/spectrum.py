@@ -52,11 +52,11 @@ class Spectrum(NamedTuple):
         """Those kept, in cycles per series."""
         return np.arange(self.kept.start - self.zero, self.kept.stop - self.zero, dtype=np.int32)
 
-    def analyze(self, series: Numbers, threads: int = 1) -> Numbers:
+    def analyze(self, series: Numbers) -> Numbers:
         """Every bin of the discrete Fourier transform along the last axis."""
         if self.is_complex:
-            return np.ascontiguousarray(fft.fftshift(fft.fft(series, workers=threads), axes=-1))
-        return np.asarray(fft.rfft(series, workers=threads))
+            return np.ascontiguousarray(fft.fftshift(fft.fft(series), axes=-1))
+        return np.asarray(fft.rfft(series))
 
     def synthesize(self, kept: Numbers) -> Numbers:
         """The series with these coefficients and no others."""

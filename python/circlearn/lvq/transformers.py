@@ -7,9 +7,10 @@ from numpy.polynomial.chebyshev import chebvander
 from scipy.linalg import pinv
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from .. import _core
 from ..base import Estimator, Job, all_or_nothing, check_choice, count_threads, public
+from ..base.layers import apply_layers
 from .inputs import (
+    in_batches,
     in_double_precision,
     read_array,
     read_like_training,
@@ -20,8 +21,7 @@ from .inputs import (
 from .records import Numbers
 from .spectrum import Spectrum, read_coefficient_count
 
-_BATCH_VALUES = 2**21
-_FEW_VALUES = 100_000  # too few to repay a thread
+_BATCH_VALUES = 2**20
 _MAX_POLYNOMIALS, _MAX_BASIS_VALUES = 512, 2**23
 
 
@@ -30,7 +30,7 @@ class BasisTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estima
         """Sets the fitted state, and returns the number of outputs for one channel."""
         raise NotImplementedError
 
-    def _forward(self, series: Numbers, threads: int) -> Numbers:
+    def _forward(self, series: Numbers) -> Numbers:
         raise NotImplementedError
 
     def _backward(self, coefficients: Numbers) -> Numbers:
@@ -47,17 +47,16 @@ class BasisTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estima
     def transform(self, X: Any) -> Numbers:
         """One row of coefficients for each case, channel after channel."""
         array = read_like_training(self, X, channels=True)
-        step, parts = _BATCH_VALUES // array[0].size + 1, []
-        threads = count_threads(None) if array.size > _FEW_VALUES else 1
+
+        def analyze(batch: Numbers) -> Numbers:
+            series = in_double_precision(batch, self.complex_input_)
+            coefficients = np.ascontiguousarray(self._forward(series.reshape(-1, series.shape[-1])))
+            if not np.isfinite(coefficients.view(np.float64)).all():
+                raise unusable_values(array)
+            return coefficients.reshape(len(batch), self.n_features_out_)
+
         with np.errstate(over="ignore", invalid="ignore"):
-            for first in range(0, len(array), step):
-                series = in_double_precision(array[first : first + step], self.complex_input_)
-                coefficients = self._forward(series.reshape(-1, series.shape[-1]), threads)
-                shape = len(series), self.n_features_out_
-                parts.append(np.ascontiguousarray(coefficients).reshape(shape))
-                if not np.isfinite(parts[-1].view(np.float64)).all():
-                    raise unusable_values(array)
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+            return in_batches(analyze, array, _BATCH_VALUES // array[0].size + 1)
 
     def inverse_transform(self, X: Any) -> Numbers:
         """The series that have these coefficients and no others, shaped as at fit."""
@@ -124,9 +123,9 @@ class FourierTransformer(BasisTransformer):
     def _spectrum(self) -> Spectrum:
         return Spectrum(self.input_shape_[-1], self.complex_input_, self.n_coefficients_)
 
-    def _forward(self, series: Numbers, threads: int) -> Numbers:
+    def _forward(self, series: Numbers) -> Numbers:
         spectrum = self._spectrum()
-        kept = spectrum.analyze(series, threads)[:, spectrum.kept]
+        kept = spectrum.analyze(series)[:, spectrum.kept]
         return kept if self.representation_ == "complex" else np.hstack([kept.real, kept.imag])
 
     def _backward(self, coefficients: Numbers) -> Numbers:
@@ -180,10 +179,11 @@ class ChebyshevTransformer(BasisTransformer):
         self.analysis_ = pinv(self.basis_)
         return self.n_coefficients_
 
-    def _forward(self, series: Numbers, threads: int) -> Numbers:
+    def _forward(self, series: Numbers) -> Numbers:
         if self.complex_input_:
             return np.asarray(series @ self.analysis_)
-        return _core.lvq.multiply(series, self.analysis_, Job(threads))
+        layer = self.analysis_, np.zeros(self.n_coefficients_)
+        return apply_layers(series, [layer], Job(count_threads(None)))
 
     def _backward(self, coefficients: Numbers) -> Numbers:
         return np.asarray(coefficients @ self.basis_)
