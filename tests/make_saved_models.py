@@ -16,8 +16,6 @@ from mixed_table import PERIODS, mixed_table
 from primal_cases import make_rows
 
 FOLDER = Path(__file__).parent / "saved_models"
-# With protocol 5, NumPy 2 names a module that NumPy 1.26 lacks.
-PROTOCOL = 4
 
 
 def fit_example(name):
@@ -36,13 +34,18 @@ def all_outputs(model, rows):
     return {call.__name__: call(X) for call in calls(model)}
 
 
+def portable_pickle(content):
+    """Under the module name that NumPy 1.26.0 and 2 both read. Protocol 3 stores it as a line."""
+    return pickle.dumps(content, protocol=3).replace(b"cnumpy._core.", b"cnumpy.core.")
+
+
 def main():
     for name in ALL:
         path = FOLDER / f"format_{FORMAT}" / f"{name}.pkl"
         if not path.exists():
             model, rows = fit_example(name)
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(pickle.dumps((model, rows, all_outputs(model, rows)), PROTOCOL))
+            path.write_bytes(portable_pickle((model, rows, all_outputs(model, rows))))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import pickle
 from functools import cache
 
 import joblib
+import numpy as np
 import pytest
 import skops.io
 from numpy.testing import assert_allclose, assert_array_equal
@@ -13,7 +14,7 @@ import circlearn
 from circlearn import _core
 from circlearn.base import estimator
 from estimators import ALL, UNTRAINABLE, each
-from make_saved_models import all_outputs, fit_example
+from make_saved_models import FOLDER, all_outputs, fit_example
 from processes import in_fresh_process
 
 PUBLIC = [f"circlearn.{name}" for name in circlearn.__all__]
@@ -83,3 +84,17 @@ def test_a_newer_format_is_refused(name, tool, tmp_path, monkeypatch):
         save(model, tmp_path / "model")
     with pytest.raises(ValueError, match=f"saved in format {newer}.*Upgrade circlearn"):
         load(tmp_path / "model")
+
+
+def test_a_model_of_each_kind_is_kept_in_the_present_format():
+    kept = {path.stem for path in FOLDER.glob(f"format_{estimator.FORMAT}/*.pkl")}
+    assert kept == set(ALL), "run tests/make_saved_models.py"
+
+
+@pytest.mark.parametrize(
+    "path", sorted(FOLDER.glob("*/*.pkl")), ids=lambda path: f"{path.parent.name}-{path.stem}"
+)
+def test_kept_models_still_open_and_give_what_they_gave(path):
+    model, rows, expected = pickle.loads(path.read_bytes())
+    assert all(np.size(values) for values in expected.values())
+    assert_same_outputs(all_outputs(model, rows), expected, path.name)
