@@ -1,5 +1,6 @@
 """Every public estimator and function through each call, beside a peer, one factor at a time."""
 
+import gc
 import statistics
 import subprocess
 import sys
@@ -53,6 +54,7 @@ def sweep_estimators(shapes: dict[str, Shape], results: Results) -> str:
     listed, accuracies = subjects(), {}
     for subject in listed:  # first calls import and allocate
         list(Pair(subject, Shape(rows=QUICK_ROWS)).measure())
+    gc.freeze()  # or a collection that walks all the imported modules lands in one timing
     for case, shape in shapes.items():
         for subject in listed:
             if shape.rows <= subject.rows:
@@ -78,7 +80,11 @@ def sweep_functions(shapes: dict[str, Shape], results: Results) -> str:
     for case, shape in shapes.items():
         if shape.rows <= FUNCTION_ROWS:
             for function in [*on_tables(shape), *(on_base_case(shape) if case == "Base" else ())]:
-                results[function.name, ""][case] = compare(function.ours, function.theirs)
+                results[function.name, ""][case] = compare(
+                    function.ours,
+                    function.theirs,
+                    patience=0.5 if function.name.startswith("plot.") else 0.05,
+                )
                 baselines[function.name] = function.baseline
     return table(["Function", "Baseline"], baselines.items())
 
