@@ -204,17 +204,22 @@ void Lagrangian::solve_part(Level& level, Role role, const Rows& rows, double al
              .weights = Vector::Zero(design.space().size()),
              .shortfalls = level.shortfalls(rows),
              .duals = level.duals(rows)};
-  // The whole level's shortfalls are recomputed afterwards, and its memory is what counts.
+  // The whole level sets the peak memory, so it holds no more than it must meanwhile.
   if (role == Role::kWhole) level.shortfalls = Vector();
   Vector gradient = level.gradient(team_);
   const Vector part_gradient = space.restrict_load(gradient, design.space(), team_);
+  Vector step = space.free_step(std::move(gradient), design.space(), team_);
+  if (role == Role::kWhole) step += std::exchange(level.weights, Vector());
   part.base = part_gradient + design.load(costs.cwiseProduct(part.duals), team_);
   solve(part, Role::kNested, allowed_gap);
   level.duals(rows) = part.duals;
-  const Vector step =
-      space.extend_step(std::move(gradient), design.space(), part_gradient, part.weights, team_);
-  level.weights += step;
-  if (role != Role::kWhole) level.shortfalls -= level.signed_scores(step, team_);
+  space.add_part_step(design.space(), part_gradient, part.weights, step, team_);
+  if (role == Role::kWhole) {
+    level.weights = std::move(step);
+  } else {
+    level.weights += step;
+    level.shortfalls -= level.signed_scores(step, team_);
+  }
 }
 
 }  // namespace circlearn::newton

@@ -55,25 +55,40 @@ Vector Space::restrict_load(const Vector& load, const Space& target, Team& team)
   return result;
 }
 
-Vector Space::extend_step(Vector gradient, const Space& part, const Vector& part_gradient,
-                          const Vector& part_step, Team& team) const {
-  Vector& step = gradient;
+Vector Space::free_step(Vector gradient, const Space& part, Team& team) const {
   for_each_curve(team, [&](Index curve) {
-    auto own = curve_part(step, curve);
+    auto own = curve_part(gradient, curve);
     if (part.knots_[curve].count() == knots_[curve].count()) {
-      own = part.curve_part(part_step, curve);
+      own.setZero();
+    } else {
+      own = -own;
+      knots_[curve].invert_penalty(own);
+    }
+  });
+  gradient.tail(features_ + 1).setZero();
+  return gradient;
+}
+
+void Space::add_part_step(const Space& part, const Vector& part_gradient, const Vector& part_step,
+                          Vector& weights, Team& team) const {
+  for_each_curve(team, [&](Index curve) {
+    if (part.knots_[curve].count() == knots_[curve].count()) {
+      curve_part(weights, curve) += part.curve_part(part_step, curve);
       return;
     }
-    // −P⁻¹ gradient everywhere, corrected so that it equals the part's step at the part's knots.
     Vector correction = part.curve_part(part_gradient, curve);
     part.knots_[curve].invert_penalty(correction);
     correction += part.curve_part(part_step, curve);
-    own = -own;
-    knots_[curve].invert_penalty(own);
-    knots_[curve].add_interpolated(part.knots_[curve], correction, own);
+    knots_[curve].add_interpolated(part.knots_[curve], correction, curve_part(weights, curve));
   });
-  step.tail(features_ + 1) = part_step.tail(features_ + 1);
-  return gradient;
+  weights.tail(features_ + 1) += part_step.tail(features_ + 1);
+}
+
+Vector Space::extend_step(Vector gradient, const Space& part, const Vector& part_gradient,
+                          const Vector& part_step, Team& team) const {
+  Vector step = free_step(std::move(gradient), part, team);
+  add_part_step(part, part_gradient, part_step, step, team);
+  return step;
 }
 
 }  // namespace circlearn::newton

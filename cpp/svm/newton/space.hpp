@@ -52,6 +52,12 @@ class Space {
   [[nodiscard]] Vector extend_step(Vector gradient, const Space& part, const Vector& part_gradient,
                                    const Vector& part_step, Team& team) const;
 
+  // Its two halves: −P⁻¹ gradient, and the correction that makes that equal the part's step at the
+  // part's knots.
+  [[nodiscard]] Vector free_step(Vector gradient, const Space& part, Team& team) const;
+  void add_part_step(const Space& part, const Vector& part_gradient, const Vector& part_step,
+                     Vector& weights, Team& team) const;
+
  private:
   std::vector<Knots> knots_;
   std::vector<Index> offsets_{0};
