@@ -10,6 +10,9 @@ constexpr int kMaxThreads = 256;
 // Solvers share work every few microseconds, far sooner than a sleeping thread could wake.
 constexpr std::chrono::microseconds kSpinTime{300};
 
+// On a busy machine, joining a thread can wait out another program's time slice.
+constexpr std::chrono::microseconds kBriefCall{700};
+
 thread_local int member_index = 0;
 thread_local int task_depth = 0;
 
@@ -60,13 +63,18 @@ void Team::dispatch(Index tasks, const void* body, Call call) {
     return;
   }
   const bool outermost = task_depth == 0;
-  if (outermost && workers_.empty()) start_workers();
+  Index done = 0;
+  if (outermost && workers_.empty()) {
+    done = run_if_brief(tasks, body, call);
+    if (done == tasks) return;
+    if (workers_.empty()) start_workers();
+  }
   Batch& batch = outermost ? outer_ : nested_[member_index];
   batch.tasks = tasks;
   batch.body = body;
   batch.call = call;
-  batch.unfinished = tasks;
-  batch.unclaimed = tasks;
+  batch.unfinished = tasks - done;
+  batch.unclaimed = tasks - done;
   ++announcements_;
   announcements_.notify_all();
   while (work_on(batch)) {
@@ -75,6 +83,20 @@ void Team::dispatch(Index tasks, const void* body, Call call) {
   if (!failed_) return;
   if (!outermost) throw Cancelled{};
   std::rethrow_exception(failure_);
+}
+
+// Times the first task, and finishes alone a call that would end before threads could pay.
+// Returns the number of tasks done.
+Index Team::run_if_brief(Index tasks, const void* body, Call call) {
+  const auto start = std::chrono::steady_clock::now();
+  if (tasks < 4 || start - created_ > kBriefCall) return 0;
+  call(body, 0);
+  if ((std::chrono::steady_clock::now() - start) * tasks > kBriefCall) return 1;
+  for (Index task = 1; task < tasks; ++task) {
+    call(body, task);
+    poll();
+  }
+  return tasks;
 }
 
 void Team::start_workers() {

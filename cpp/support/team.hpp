@@ -23,7 +23,7 @@ class Team {
   Team& operator=(const Team&) = delete;
 
   // Calls body(task) for every task, polling the monitor in between. A task may itself call
-  // run(): idle threads then help it. Threads start at the first call with several tasks.
+  // run(): idle threads then help it. Threads start once there is enough work.
   template <class Body>
   void run(Index tasks, const Body& body) {
     dispatch(tasks, &body,
@@ -75,6 +75,7 @@ class Team {
   };
 
   void dispatch(Index tasks, const void* body, Call call);
+  Index run_if_brief(Index tasks, const void* body, Call call);
   void start_workers();
   void serve(int member);
   bool work_on(Batch& batch);
@@ -85,6 +86,7 @@ class Team {
 
   int threads_;
   Monitor& monitor_;
+  std::chrono::steady_clock::time_point created_ = std::chrono::steady_clock::now();
   Batch outer_;
   std::vector<Batch> nested_;  // one for each member
   std::vector<std::thread> workers_;

@@ -7,6 +7,7 @@ namespace {
 
 constexpr double kUsualIterations = 20;
 constexpr Index kMaxIterations = 300;
+constexpr Index kRowsPerLandmark = 16;
 // Beyond this many rows their Gram matrix is too large to be worth factorising.
 constexpr Index kMaxGramRows = 3000;
 
@@ -90,6 +91,16 @@ Vector solve(const Design& design, const Vector& curvatures, const Vector& gradi
 
 Vector newton_direction(const Design& design, const Rows& curved, const Vector& curvatures,
                         const Vector& gradient, Accuracy accuracy, Team& team) {
+  // Landmark features are dear and none is rare, so a sample of rows gives a rough step its
+  // Hessian.
+  const Index stride = std::ssize(curved) / (kRowsPerLandmark * (design.features().size() + 100));
+  if (design.features().uses_landmarks() && accuracy.factor > 1e-2 && stride > 1) {
+    const auto every = Eigen::seq(0, curvatures.size() - 1, stride);
+    const IntVector sample = IntVector::Map(curved.data(), curvatures.size())(every);
+    return newton_direction(design, {sample.begin(), sample.end()},
+                            static_cast<double>(stride) * curvatures(every), gradient, accuracy,
+                            team);
+  }
   const Design part(design, curved, team);
   const Vector part_gradient = design.space().restrict_load(gradient, part.space(), team);
   const Vector part_direction = solve(part, curvatures, part_gradient, accuracy, team);

@@ -52,15 +52,14 @@ Index FeatureTerm::chunk_rows() const {
   return std::clamp<Index>(1024 / (size() + 1), 4, 128) * 64;
 }
 
-Matrix FeatureTerm::raw_features(Index begin, Index count) const {
-  const std::span rows = std::span(rows_).subspan(begin, count);
+Matrix FeatureTerm::raw_features(std::span<const std::int32_t> rows) const {
   return map_->raw_features(map_->reads_phases() ? gather(table_->phases, rows) : Matrix(),
                             map_->reads_linear() ? gather(table_->linear, rows) : Matrix());
 }
 
 Matrix FeatureTerm::features(Index begin, Index count) const {
   if (rows_.empty()) return stored_.middleRows(begin, count);
-  Matrix raw = raw_features(begin, count);
+  Matrix raw = raw_features(std::span(rows_).subspan(begin, count));
   return map_->whitening() != nullptr ? multiply(raw, *map_->whitening()) : std::move(raw);
 }
 
@@ -73,7 +72,7 @@ void FeatureTerm::add_scores(const VectorView& weights, Vector& scores, Team& te
     if (rows_.empty()) {
       sums.noalias() += stored_.middleRows(begin, count) * used;
     } else {
-      sums.noalias() += raw_features(begin, count) * used;
+      sums.noalias() += raw_features(std::span(rows_).subspan(begin, count)) * used;
     }
   });
 }
@@ -87,13 +86,17 @@ void FeatureTerm::set_load(const Vector& beta, Eigen::Ref<Vector> load, Team& te
         });
     return;
   }
-  const Index span = chunk_rows() * ceil_div(count_, 256 * chunk_rows());
+  const Index span = chunk_rows() * ceil_div(count_, 64 * chunk_rows());
   const Vector zero = Vector::Zero(map_->raw_size());
   const Vector raw = team.sum_chunks(count_, span, zero, [&](Index first, Index length) {
     Vector sum = zero;
-    for (Index begin = first; begin < first + length; begin += chunk_rows()) {
-      const Index count = std::min(chunk_rows(), first + length - begin);
-      sum.noalias() += raw_features(begin, count).transpose() * beta.segment(begin, count);
+    Rows support = nonzero_rows(beta.segment(first, length));
+    const Vector loads = beta.segment(first, length)(support);
+    for (std::int32_t& row : support) row = rows_[first + row];
+    for (Index begin = 0; begin < loads.size(); begin += chunk_rows()) {
+      const Index count = std::min(chunk_rows(), loads.size() - begin);
+      sum.noalias() += raw_features(std::span(support).subspan(begin, count)).transpose() *
+                       loads.segment(begin, count);
     }
     return sum;
   });

@@ -1,6 +1,8 @@
 // The dense features on some rows. They are stored when small, and otherwise made anew in chunks.
 #pragma once
 
+#include <span>
+
 #include "kernels/features.hpp"
 #include "svm/newton/term.hpp"
 
@@ -16,12 +18,13 @@ class FeatureTerm {
   void add_gram(Matrix& gram) const;
 
   [[nodiscard]] Index size() const { return map_->size(); }
+  [[nodiscard]] bool uses_landmarks() const { return map_->whitening() != nullptr; }
   [[nodiscard]] Index chunk_rows() const;
   [[nodiscard]] Matrix features(Index begin, Index count) const;
 
  private:
   void store_if_small(Team& team);
-  [[nodiscard]] Matrix raw_features(Index begin, Index count) const;
+  [[nodiscard]] Matrix raw_features(std::span<const std::int32_t> rows) const;
 
   const FeatureMap* map_;
   const Table* table_;

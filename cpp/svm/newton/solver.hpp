@@ -9,7 +9,7 @@
 
 namespace circlearn::newton {
 
-// Solves one binary problem for one C after another, each time starting from the last solution.
+// Solves one binary problem for one C after another, each from the rough solution of the last.
 class PathSolver {
  public:
   PathSolver(const FeatureMap& map, const Table& table, const BinaryProblem& problem,

@@ -170,9 +170,7 @@ class DirectionalSVC(PairwiseSVC):
         self, table: Table, targets: Targets, job: Job
     ) -> tuple[Kernel, Table, Landmarks]:
         """Everything that the values of C share."""
-        weights = targets.sample_weight
-        if targets.weights is not weights:
-            weights = weights * (targets.weights > 0)
+        weights = targets.kept_sample_weight()
         kernel, table = fit_kernel(
             self.kernel,
             table,

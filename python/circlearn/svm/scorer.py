@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import _core
 from ..base import Floats, Job
-from ..columns import Table
+from ..columns import Table, take_rows
 from .exact import Machine
 from .kernels import Kernel, as_kernel_reads
 from .landmarks import NO_LANDMARKS, Landmarks
@@ -36,8 +36,7 @@ def make_scorer(
     scorer: Scorer = {"kernel": kernel, "intercepts": machine.intercepts}
     if machine.collapsed is not None:
         return {**scorer, "landmarks": landmarks.points, **machine.collapsed}
-    support = (columns.T.take(machine.support, axis=1).T for columns in table)
-    points = _core.kernels.embed(kernel, *support)
+    points = _core.kernels.embed(kernel, *take_rows(table, machine.support))
     origin = _core.kernels.origin(kernel, table.phases.shape[1], points)
     points -= origin
     single = (
