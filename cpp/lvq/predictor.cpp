@@ -8,7 +8,7 @@ namespace {
 
 constexpr Index kPredictedRows = 48;
 // Multiply-adds in one task: enough to repay starting a thread.
-constexpr Index kTaskWork = 1U << 22U;
+constexpr Index kPredictedWork = 1U << 22U;
 
 // Measures blocks of rows, reusing its buffers.
 class Ruler {
@@ -84,7 +84,7 @@ void for_each_row(const Predictor& model, const RowMatrixView& rows, bool whole_
   const bool projects = whole_distances || model.projection.rows() > rows.cols();
   const Index work =
       (rows.cols() + 16) * (model.slopes.cols() + 16) + (projects ? model.projection.size() : 0);
-  const Index task_rows = ceil_div(kTaskWork, work * kPredictedRows) * kPredictedRows;
+  const Index task_rows = ceil_div(kPredictedWork, work * kPredictedRows) * kPredictedRows;
   team.for_chunks(rows.rows(), task_rows, [&](Index begin, Index count) {
     Ruler ruler(model, std::min(count, kPredictedRows), whole_distances);
     Vector nearest(model.counts.size());

@@ -79,6 +79,7 @@ void Lagrangian::approach(Level& level, bool cold) {
   // Very stiff hinges let each step admit only a few rows, so the costs are raised gradually.
   const double stiffness = level.signed_costs.cwiseAbs().mean() * kernel_scale_;
   double ease = stiffness > 10 * kMildStiffness ? kMildStiffness / stiffness : 1.0;
+  // NOLINTNEXTLINE(bugprone-float-loop-counter): rounding costs one more stage at most.
   for (; ease < 1 && ease > 0; ease *= 10) {
     const Vector eased_costs = ease * level.signed_costs;
     Level eased{
