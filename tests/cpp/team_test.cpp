@@ -81,6 +81,7 @@ void a_nested_failure_reaches_the_caller(int threads) {
 void a_failure_stops_the_other_tasks(int threads) {
   Monitor monitor(ignore_progress);
   Team team(threads, monitor);
+  team.run(2, [](Index /*task*/) {});  // a new team would time its first task alone
   std::atomic<int> started = 0;
   const auto last_fails = [&](Index /*task*/) {
     if (++started == threads) throw std::bad_alloc();
