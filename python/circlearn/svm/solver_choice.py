@@ -50,6 +50,7 @@ def _smo_is_faster(kernel: Kernel, table: Table, rows: float, C: float) -> bool:
     for_curves = min(60 * curves**2, 400 * curves)
     if not dots + harmonics:
         return bool(rows < for_curves * C**0.25)
+    for_curves //= 2
     for_features = dots + 2 * harmonics
     if rows >= for_curves + for_features:
         return False
