@@ -27,7 +27,7 @@ auto with_team(const py::object& job, const Work& work) {
   return work(team);
 }
 
-// Each file of this folder declares one Topic, which becomes a submodule of circlearn._core.
+// A file that declares a Topic becomes a submodule of circlearn._core.
 struct Topic {
   using Bind = void (*)(py::module_&);
 

@@ -9,10 +9,10 @@ template <class Scalar>
 Matrix score_expansion(const py::dict& kernel, const typename Expansion<Scalar>::Values& points,
                        const VectorView& origin, bool gaps,
                        const typename Expansion<Scalar>::Values& coefficients,
-                       const IntVectorView& class_sizes, const MatrixView& phases,
-                       const MatrixView& linear, const py::object& job) {
+                       const IntVectorView& class_sizes, const VectorView& intercepts,
+                       const MatrixView& phases, const MatrixView& linear, const py::object& job) {
   const KernelSpec spec = read_kernel(kernel, phases.cols());
-  const Expansion<Scalar> model{points, origin, gaps, coefficients, class_sizes};
+  const Expansion<Scalar> model{points, origin, gaps, coefficients, class_sizes, intercepts};
   return with_team(
       job, [&](Team& team) { return expansion_scores(spec, model, {phases, linear}, team); });
 }
@@ -22,15 +22,17 @@ Matrix score_collapsed(const py::dict& kernel, const RowMatrixView& landmarks,
                        const Viewed<VectorOf<std::int64_t>>& offsets,
                        const Viewed<VectorOf<Position>>& positions, const VectorView& values,
                        const IntVectorView& guide, const VectorView& curvatures,
-                       const MatrixView& phases, const MatrixView& linear, const py::object& job) {
+                       const VectorView& intercepts, const MatrixView& phases,
+                       const MatrixView& linear, const py::object& job) {
   const KernelSpec spec = read_kernel(kernel, phases.cols());
   const Matrix no_whitening(landmarks.rows(), 0);
   const FeatureMap map(
       spec, linear.cols(),
       landmarks.rows() > 0 ? std::optional(Landmarks{landmarks, no_whitening}) : std::nullopt);
   const CollapsedView model{feature_weights, offsets, positions, values, guide, curvatures};
-  return with_team(
-      job, [&](Team& team) { return collapsed_scores(map, model, {phases, linear}, team); });
+  return with_team(job, [&](Team& team) {
+    return collapsed_scores(map, model, intercepts, {phases, linear}, team);
+  });
 }
 
 const Topic kernels_topic("kernels", [](py::module_& module) {

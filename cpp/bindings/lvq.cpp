@@ -1,9 +1,8 @@
 #include <optional>
 #include <string>
 
-#include "bindings/call.hpp"
+#include "bindings/arrays.hpp"
 #include "lvq/kmeans.hpp"
-#include "lvq/layers.hpp"
 #include "lvq/magnitudes.hpp"
 #include "lvq/predictor.hpp"
 #include "lvq/scores.hpp"
@@ -26,42 +25,10 @@ Value choose(const std::string& name,
   throw std::invalid_argument("unknown option " + name);
 }
 
-// Keeps the arrays of a Python record alive while the core views them.
-class Arrays {
- public:
-  RowMatrixView matrix(const py::handle& source) {
-    const auto array = keep<double>(source, 2);
-    return RowMatrix::Map(array.data(), array.shape(0), array.shape(1));
-  }
-  VectorView vector(const py::handle& source) {
-    const auto array = keep<double>(source, 1);
-    return Vector::Map(array.data(), array.size());
-  }
-  IntVectorView integers(const py::handle& source) {
-    const auto array = keep<std::int32_t>(source, 1);
-    return IntVector::Map(array.data(), array.size());
-  }
-  Samples samples(const py::handle& record) {
-    return {matrix(record.attr("rows")), integers(record.attr("labels")),
-            vector(record.attr("weights"))};
-  }
-  Predictor predictor(const py::dict& model) {
-    return {vector(model["center"]), vector(model["factor"]),  matrix(model["projection"]),
-            matrix(model["slopes"]), vector(model["offsets"]), integers(model["counts"])};
-  }
-
- private:
-  template <class Scalar>
-  py::array_t<Scalar, py::array::c_style> keep(const py::handle& source, int dimensions) {
-    auto array = py::array_t<Scalar, py::array::c_style>::ensure(source);
-    require(array && array.ndim() == dimensions,
-            "an array of the model has the wrong type or shape");
-    kept_.push_back(array);
-    return array;
-  }
-
-  std::vector<py::object> kept_;
-};
+Samples read_samples(Arrays& arrays, const py::handle& record) {
+  return {arrays.matrix(record.attr("rows")), arrays.integers(record.attr("labels")),
+          arrays.vector(record.attr("weights"))};
+}
 
 Layout read_layout(const py::handle& problem) {
   Layout layout{
@@ -100,7 +67,7 @@ struct Problem {
       : layout(read_layout(problem)),
         objective(read_objective(problem)),
         start(arrays.vector(problem.attr("start"))),
-        samples(arrays.samples(training)) {}
+        samples(read_samples(arrays, training)) {}
 
   Arrays arrays;
   Layout layout;
@@ -127,7 +94,7 @@ auto train(const py::object& statement, const py::object& training, const py::ob
                           field<double>(schedule, "omega_step"),
                           field<std::uint64_t>(schedule, "seed")};
   const Samples held_out =
-      validation.is_none() ? problem.samples : problem.arrays.samples(validation);
+      validation.is_none() ? problem.samples : read_samples(problem.arrays, validation);
   const bool validates = !validation.is_none();
   return with_team(job, [&](Team& team) {
     Cost cost(problem.layout, problem.samples, problem.objective, problem.start, team);
@@ -161,14 +128,16 @@ auto cost_and_gradient(const py::object& statement, const py::object& training,
 template <auto Predict>
 auto predict(const py::dict& model, const py::object& source, const py::object& job) {
   Arrays arrays;
-  const Predictor predictor = arrays.predictor(model);
-  const RowMatrixView rows = arrays.matrix(source);
+  const Predictor predictor{arrays.vector(model["center"]),     arrays.vector(model["factor"]),
+                            arrays.matrix(model["projection"]), arrays.matrix(model["slopes"]),
+                            arrays.vector(model["offsets"]),    arrays.integers(model["counts"])};
+  const StridedRows rows = arrays.rows(source);
   return with_team(job, [&](Team& team) { return Predict(predictor, rows, team); });
 }
 
 RowMatrix cluster(const py::object& training, const py::object& sizes, const py::object& job) {
   Arrays arrays;
-  const Samples samples = arrays.samples(training);
+  const Samples samples = read_samples(arrays, training);
   const IntVectorView counts = arrays.integers(sizes);
   return with_team(job, [&](Team& team) { return cluster_classes(samples, counts, team); });
 }
@@ -178,23 +147,6 @@ RowMatrix score(const py::object& source, const py::object& job, const Rule& rul
   Arrays arrays;
   const RowMatrixView distances = arrays.matrix(source);
   return with_team(job, [&](Team& team) { return rule(distances, team); });
-}
-
-py::array_t<double> apply_layers(const py::object& source, const py::object& center,
-                                 const py::object& factor, const py::list& layers,
-                                 const py::object& job) {
-  Arrays arrays;
-  const RowMatrixView rows = arrays.matrix(source);
-  Layers model{arrays.vector(center), arrays.vector(factor), {}};
-  for (const py::handle layer : layers) {
-    const auto [weights, bias] = layer.cast<std::pair<py::object, py::object>>();
-    model.layers.push_back({arrays.matrix(weights), arrays.vector(bias)});
-  }
-  // NumPy asks for huge pages, which makes a large result much quicker to fill.
-  py::array_t<double> result({rows.rows(), model.outputs(rows.cols())});
-  auto view = RowMatrix::Map(result.mutable_data(), result.shape(0), result.shape(1));
-  with_team(job, [&](Team& team) { model.apply(rows, view, team); });
-  return result;
 }
 
 RowMatrix magnitudes(const py::object& source, const py::object& bank) {
@@ -225,9 +177,9 @@ const Topic lvq_topic("lvq", [](py::module_& module) {
                });
              });
   module.def("fit_sharpness", [](const py::object& distances, double doubt) {
-    return fit_sharpness(Arrays().samples(distances), doubt);
+    Arrays arrays;
+    return fit_sharpness(read_samples(arrays, distances), doubt);
   });
-  module.def("apply_layers", apply_layers);
   module.def("root_magnitudes", magnitudes);
 });
 

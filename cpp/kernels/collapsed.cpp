@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/cholesky.hpp"
+#include "support/product.hpp"
 
 namespace circlearn {
 namespace {
@@ -126,10 +126,11 @@ Collapsed flatten(const std::vector<CollapsedPair*>& pairs, Team& team) {
   return model;
 }
 
-Matrix collapsed_scores(const FeatureMap& map, const CollapsedView& model, const Table& table,
-                        Team& team) {
+Matrix collapsed_scores(const FeatureMap& map, const CollapsedView& model,
+                        const VectorView& intercepts, const Table& table, Team& team) {
   check(map, model);
   const Index pairs = model.feature_weights.cols();
+  require(intercepts.size() == pairs, "the model's arrays do not fit together");
   Matrix scores(table.rows(), pairs);
   const Index row_cost = (map.raw_size() + 8 * map.curves() + 1) * pairs;
   const Index task_rows = kChunk * std::clamp<Index>(1000 / (row_cost + 1), 1, 16);
@@ -140,10 +141,14 @@ Matrix collapsed_scores(const FeatureMap& map, const CollapsedView& model, const
       const Index count = std::min(kChunk, end - begin);
       const Matrix features = map.raw_features(table.phases.middleRows(begin, count),
                                                table.linear.middleRows(begin, count));
-      scores.middleRows(begin, count) = multiply(features, model.feature_weights);
+      multiply_columns(features, model.feature_weights, scores.middleRows(begin, count));
+      for (Index pair = 0; pair < pairs; ++pair) {
+        scores.col(pair).segment(begin, count).array() += intercepts[pair];
+      }
       for (Index curve = 0; curve < map.curves(); ++curve) {
-        const PlacedColumn column(map.curve_kind(curve), map.curve_column(table, curve) + begin,
-                                  map.curve_scale(curve), count);
+        const double* values = map.curve_column(table, curve) + begin;
+        if (all_unknown(values, count)) continue;
+        const PlacedColumn column(map.curve_kind(curve), values, map.curve_scale(curve), count);
         for (Index pair = 0; pair < pairs; ++pair) {
           add_curve(model, pair * map.curves() + curve, column, count, &scores(begin, pair));
         }

@@ -32,8 +32,8 @@ using CollapsedView = CollapsedArrays<Viewed>;
 // Empties the pairs as it goes, since a large model should not be held twice.
 Collapsed flatten(const std::vector<CollapsedPair*>& pairs, Team& team);
 
-// Rows by pairs, without intercepts.
-Matrix collapsed_scores(const FeatureMap& map, const CollapsedView& model, const Table& table,
-                        Team& team);
+// Rows by pairs.
+Matrix collapsed_scores(const FeatureMap& map, const CollapsedView& model,
+                        const VectorView& intercepts, const Table& table, Team& team);
 
 }  // namespace circlearn

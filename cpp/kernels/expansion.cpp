@@ -11,8 +11,7 @@ void add_class(const Expansion<Scalar>& model, Index own, Index first, Index cou
                const Eigen::Ref<const MatrixOf<Scalar>>& tile, Eigen::Ref<Matrix> scores) {
   const Index classes = model.class_sizes.size();
   for (Index rival = 0; rival < classes - 1; ++rival) {
-    const Index pair =
-        rival < own ? pair_index(rival, own, classes) : pair_index(own, rival + 1, classes);
+    const Index pair = pair_with_rival(own, rival, classes);
     const auto coefficients = model.coefficients.col(rival).segment(first, count);
     // A dot product for each row makes its score independent of the rows beside it.
     for (Index row = 0; row < scores.rows(); ++row) {
@@ -61,9 +60,9 @@ Matrix expansion_scores(const KernelSpec& spec, const Expansion<Scalar>& model, 
               model.class_sizes.template cast<Index>().sum() == model.points.rows() &&
               model.coefficients.rows() == model.points.rows() &&
               model.coefficients.cols() == classes - 1 && model.points.cols() == width &&
-              model.origin.size() == width,
+              model.origin.size() == width && model.intercepts.size() == pair_count(classes),
           "the model's arrays do not fit together");
-  Matrix scores = Matrix::Zero(table.rows(), pair_count(classes));
+  Matrix scores = model.intercepts.transpose().replicate(table.rows(), 1);
   const bool worth_sharing = table.rows() * model.points.size() > 2'000'000;
   constexpr Index kChunk = 96;
   team.run_if(worth_sharing, ceil_div(table.rows(), kChunk), [&](Index task) {

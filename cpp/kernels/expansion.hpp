@@ -15,9 +15,10 @@ struct Expansion {
   // Each point's coefficient against every other class, in class order.
   Values coefficients;
   IntVectorView class_sizes;
+  VectorView intercepts;
 };
 
-// Rows by one-vs-one pairs, without intercepts.
+// Rows by one-vs-one pairs.
 template <class Scalar>
 Matrix expansion_scores(const KernelSpec& spec, const Expansion<Scalar>& model, const Table& table,
                         Team& team);

@@ -118,10 +118,11 @@ RowMatrix kernel_matrix(const KernelSpec& spec, const Table& rows, const Table& 
   const RowMatrix sources = embed(spec, rows.phases, rows.linear);
   const Matrix targets = embed(spec, columns.phases, columns.linear);
   const Kernel<double> kernel(spec, sources.hasNaN() || targets.hasNaN());
-  const Index chunk = std::clamp<Index>(2'000'000 / (targets.size() + 1), 8, 4096);
+  const Index chunk = std::clamp<Index>(200'000 / (targets.size() + 1), 32, 4096);
   team.for_chunks(rows.rows(), chunk, [&](Index begin, Index count) {
     Eigen::Map<Matrix> tile(result.row(begin).data(), result.cols(), count);
     kernel.fill(targets, sources.middleRows(begin, count), tile);
+    require_finite(tile.data(), tile.size());
   });
   return result;
 }

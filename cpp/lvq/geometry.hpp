@@ -2,8 +2,8 @@
 #pragma once
 
 #include "lvq/problem.hpp"
-#include "lvq/product.hpp"
 #include "lvq/relevance.hpp"
+#include "support/product.hpp"
 
 namespace circlearn::lvq {
 

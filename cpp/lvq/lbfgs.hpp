@@ -1,4 +1,5 @@
-// Limited-memory BFGS. Only the ratio of the two steps matters: it scales the two blocks.
+// Limited-memory BFGS. The prototypes' step is the first step's length, and its ratio to Omega's
+// scales the two blocks.
 #pragma once
 
 #include <array>

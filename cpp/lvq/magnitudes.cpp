@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lvq/product.hpp"
+#include "support/product.hpp"
 
 namespace circlearn::lvq {
 namespace {

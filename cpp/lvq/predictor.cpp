@@ -8,7 +8,7 @@ namespace {
 
 constexpr Index kPredictedRows = 48;
 // Multiply-adds in one task: enough to repay starting a thread.
-constexpr Index kPredictedWork = 1U << 22U;
+constexpr Index kPredictedWork = 1U << 21U;
 
 // Measures blocks of rows, reusing its buffers.
 class Ruler {
@@ -21,12 +21,8 @@ class Ruler {
         projected_(local_ || whole_ ? capacity : 0, predictor.projection.cols()),
         distances_(capacity, predictor.offsets.size()) {}
 
-  const RowMatrix& measure(const RowMatrixView& rows) {
-    const Index count = rows.rows();
-    for (Index row = 0; row < count; ++row) {
-      scaled_.row(row) =
-          (rows.row(row) - model_.center.transpose()).cwiseProduct(model_.factor.transpose());
-    }
+  const RowMatrix& measure(const StridedRows& rows, Index first, Index count) {
+    rows.standardize(first, model_.center, model_.factor, scaled_.topRows(count));
     multiply(scaled_.topRows(count), model_.slopes, distances_.topRows(count));
     for (Index row = 0; row < count; ++row) distances_.row(row) += model_.offsets.transpose();
     if (local_) {
@@ -78,19 +74,19 @@ std::vector<Index> checked_bounds(const Predictor& model, Index width) {
 
 // Calls visit(row, distance to each class), with NaN throughout if any distance is not finite.
 template <class Visit>
-void for_each_row(const Predictor& model, const RowMatrixView& rows, bool whole_distances,
-                  Team& team, const Visit& visit) {
-  const std::vector<Index> bounds = checked_bounds(model, rows.cols());
-  const bool projects = whole_distances || model.projection.rows() > rows.cols();
+void for_each_row(const Predictor& model, const StridedRows& rows, bool whole_distances, Team& team,
+                  const Visit& visit) {
+  const std::vector<Index> bounds = checked_bounds(model, rows.columns);
+  const bool projects = whole_distances || model.projection.rows() > rows.columns;
   const Index work =
-      (rows.cols() + 16) * (model.slopes.cols() + 16) + (projects ? model.projection.size() : 0);
+      (rows.columns + 16) * (model.slopes.cols() + 16) + (projects ? model.projection.size() : 0);
   const Index task_rows = ceil_div(kPredictedWork, work * kPredictedRows) * kPredictedRows;
-  team.for_chunks(rows.rows(), task_rows, [&](Index begin, Index count) {
+  team.for_chunks(rows.rows, task_rows, [&](Index begin, Index count) {
     Ruler ruler(model, std::min(count, kPredictedRows), whole_distances);
     Vector nearest(model.counts.size());
     for (Index first = begin; first < begin + count; first += kPredictedRows) {
       const Index size = std::min(kPredictedRows, begin + count - first);
-      const RowMatrix& distances = ruler.measure(rows.middleRows(first, size));
+      const RowMatrix& distances = ruler.measure(rows, first, size);
       for (Index row = 0; row < size; ++row) {
         const double* to = distances.row(row).data();
         for (Index label = 0; label < nearest.size(); ++label) {
@@ -110,8 +106,8 @@ void for_each_row(const Predictor& model, const RowMatrixView& rows, bool whole_
 
 }  // namespace
 
-IntVector nearest_classes(const Predictor& predictor, const RowMatrixView& rows, Team& team) {
-  IntVector labels(rows.rows());
+IntVector nearest_classes(const Predictor& predictor, const StridedRows& rows, Team& team) {
+  IntVector labels(rows.rows);
   for_each_row(predictor, rows, false, team, [&](Index row, const Vector& distances) {
     std::int32_t best = 0;
     double least = distances[0];
@@ -124,8 +120,8 @@ IntVector nearest_classes(const Predictor& predictor, const RowMatrixView& rows,
   return labels;
 }
 
-RowMatrix class_distances(const Predictor& predictor, const RowMatrixView& rows, Team& team) {
-  RowMatrix result(rows.rows(), predictor.counts.size());
+RowMatrix class_distances(const Predictor& predictor, const StridedRows& rows, Team& team) {
+  RowMatrix result(rows.rows, predictor.counts.size());
   for_each_row(predictor, rows, true, team, [&](Index row, const Vector& distances) {
     // Rounding can take the distance of a row that lies on a prototype below zero.
     result.row(row) = distances.cwiseMax<Eigen::PropagateNaN>(0.0).transpose();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lvq/problem.hpp"
-#include "lvq/product.hpp"
+#include "support/strided_rows.hpp"
 #include "support/team.hpp"
 
 namespace circlearn::lvq {
@@ -19,9 +19,9 @@ struct Predictor {
 };
 
 // The class of the nearest prototype; -1 where a distance is not finite.
-IntVector nearest_classes(const Predictor& predictor, const RowMatrixView& rows, Team& team);
+IntVector nearest_classes(const Predictor& predictor, const StridedRows& rows, Team& team);
 
 // The distance to each class's nearest prototype; NaN where one is not finite.
-RowMatrix class_distances(const Predictor& predictor, const RowMatrixView& rows, Team& team);
+RowMatrix class_distances(const Predictor& predictor, const StridedRows& rows, Team& team);
 
 }  // namespace circlearn::lvq

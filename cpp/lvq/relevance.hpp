@@ -5,7 +5,7 @@
 #include <complex>
 
 #include "lvq/problem.hpp"
-#include "lvq/product.hpp"
+#include "support/product.hpp"
 
 namespace circlearn::lvq {
 

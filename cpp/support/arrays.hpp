@@ -36,6 +36,11 @@ inline void require(bool condition, const char* message) {
   if (!condition) throw std::invalid_argument(message);
 }
 
+// Reaches Python as an OverflowError, for the caller to explain.
+inline void require_finite(const double* values, Index count) {
+  if ((Vector::Map(values, count) * 0.0).sum() != 0) throw std::overflow_error("not finite");
+}
+
 // The rows of [begin, begin + count) that pass, found without a branch on the test.
 template <class Test>
 Rows rows_where(Index begin, Index count, const Test& passes) {

@@ -1,6 +1,8 @@
 // A user's table after column handling.
 #pragma once
 
+#include <cmath>
+
 #include "support/arrays.hpp"
 
 namespace circlearn {
@@ -17,5 +19,10 @@ struct Table {
 
   [[nodiscard]] Index rows() const { return phases.rows(); }
 };
+
+// Such angles add nothing to a sum of terms; effects are found by scoring tables full of them.
+inline bool all_unknown(const double* phases, Index count) {
+  return std::isnan(phases[0]) && !(Eigen::ArrayXd::Map(phases, count) >= 0).any();
+}
 
 }  // namespace circlearn

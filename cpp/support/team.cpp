@@ -3,6 +3,11 @@
 #include <chrono>
 #include <system_error>
 
+#ifdef __linux__
+#include <pthread.h>
+#include <sched.h>
+#endif
+
 namespace circlearn {
 namespace {
 
@@ -11,10 +16,24 @@ constexpr int kMaxThreads = 256;
 constexpr std::chrono::microseconds kSpinTime{300};
 
 // On a busy machine, joining a thread can wait out another program's time slice.
-constexpr std::chrono::microseconds kBriefCall{700};
+constexpr std::chrono::microseconds kBriefCall{200};
 
 thread_local int member_index = 0;
 thread_local int task_depth = 0;
+
+// Linux may queue a new thread behind its creator for milliseconds, though another core is idle.
+// Barring that core for an instant moves the thread; it then runs wherever its creator may.
+void start_elsewhere([[maybe_unused]] std::thread& worker) {
+#ifdef __linux__
+  cpu_set_t allowed;
+  const int here = sched_getcpu();
+  if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(here, &others);
+  if (pthread_setaffinity_np(worker.native_handle(), sizeof others, &others) != 0) return;
+  pthread_setaffinity_np(worker.native_handle(), sizeof allowed, &allowed);
+#endif
+}
 
 class Spin {
  public:
@@ -103,7 +122,7 @@ void Team::start_workers() {
   workers_.reserve(threads_);
   try {
     for (int member = 1; member < threads_; ++member) {
-      workers_.emplace_back([this, member] { serve(member); });
+      start_elsewhere(workers_.emplace_back([this, member] { serve(member); }));
     }
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
     // Under a thread limit, the threads that did start do all the work.

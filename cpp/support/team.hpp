@@ -61,7 +61,6 @@ class Team {
   // Long serial loops call this every millisecond or so; it throws after Ctrl-C.
   void poll() { monitor_.poll(); }
   [[nodiscard]] Monitor& monitor() { return monitor_; }
-  [[nodiscard]] int threads() const { return threads_; }
 
  private:
   using Call = void (*)(const void*, Index);

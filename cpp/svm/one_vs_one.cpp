@@ -35,17 +35,24 @@ RowMatrix vote(const MatrixView& pair_scores, Index classes, Team& team) {
   require(classes >= 2 && pair_scores.cols() == pair_count(classes),
           "the scores do not match the number of classes");
   RowMatrix result(pair_scores.rows(), classes);
-  team.for_chunks(pair_scores.rows(), 2048, [&](Index begin, Index count) {
+  const Index chunk = std::max<Index>(16'384 / pair_scores.cols() / 8 * 8, 256);
+  team.for_chunks(pair_scores.rows(), chunk, [&](Index begin, Index count) {
     Eigen::ArrayXXd lead = Eigen::ArrayXXd::Zero(count, classes);  // wins less losses
     Eigen::ArrayXXd confidence = lead;
     Index pair = 0;
     for (Index first = 0; first < classes; ++first) {
       for (Index second = first + 1; second < classes; ++second, ++pair) {
-        const auto scores = pair_scores.col(pair).segment(begin, count).array();
-        lead.col(first) -= scores.sign();
-        lead.col(second) += scores.sign();
-        confidence.col(first) -= scores;
-        confidence.col(second) += scores;
+        const double* scores = pair_scores.col(pair).data() + begin;
+        double *first_lead = &lead(0, first), *first_confidence = &confidence(0, first);
+        double *second_lead = &lead(0, second), *second_confidence = &confidence(0, second);
+#pragma GCC ivdep
+        for (Index i = 0; i < count; ++i) {
+          const double sign = (scores[i] > 0 ? 1.0 : 0.0) - (scores[i] < 0 ? 1.0 : 0.0);
+          first_lead[i] -= sign;
+          second_lead[i] += sign;
+          first_confidence[i] -= scores[i];
+          second_confidence[i] += scores[i];
+        }
       }
     }
     // A score of exactly zero gives each class half a vote, so label order never decides.

@@ -23,6 +23,11 @@ constexpr Index pair_index(Index first, Index second, Index classes) {
   return pair_count(classes) - pair_count(classes - first) + second - first - 1;
 }
 
+// `rival` counts the classes other than `own`.
+constexpr Index pair_with_rival(Index own, Index rival, Index classes) {
+  return rival < own ? pair_index(rival, own, classes) : pair_index(own, rival + 1, classes);
+}
+
 class OneVsOne {
  public:
   OneVsOne(const IntVectorView& labels, const VectorView& weights, Index classes);

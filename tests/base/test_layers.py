@@ -3,8 +3,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from circlearn import _core
 from circlearn.base import Job
-from circlearn.base.layers import apply_layers
 
 
 @pytest.mark.parametrize("sizes", [(1, 1), (7, 3), (5, 300, 17, 1), (70, 33, 2)])
@@ -17,19 +17,32 @@ def test_layers_agree_with_numpy(sizes, rows):
     expected = ((X - center) * factor) @ weights[0] + biases[0]
     for weight, bias in zip(weights[1:], biases[1:], strict=True):
         expected = np.maximum(expected, 0) @ weight + bias
-    found = apply_layers(X, zip(weights, biases, strict=True), Job(3), center=center, factor=factor)
-    np.testing.assert_allclose(found, expected, atol=1e-10)
+    layers = list(zip(weights, biases, strict=True))
+    unaligned = np.zeros(X.shape, [("pad", np.int8), ("value", np.float64)])
+    unaligned["value"] = X
+    backwards = X[::-1, ::-1].copy()[::-1, ::-1]
+    for given in (X, np.asfortranarray(X), backwards, unaligned["value"]):
+        found = _core.layers.apply(given, layers, (center, factor), Job(3))
+        np.testing.assert_allclose(found, expected, atol=1e-10)
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, 1e308])
+def test_a_result_that_is_not_finite_raises(value):
+    X = np.ones((5000, 40))
+    X[-1, 3] = value
+    with pytest.raises(OverflowError):
+        _core.layers.apply(X, [(np.full((40, 70), 9.0), None)], None, Job(2))
 
 
 def test_layers_that_do_not_fit_together_raise():
     X, layer = np.ones((4, 3)), (np.eye(3), np.zeros(3))
     faults = [
-        ([], {}),
-        ([layer, (X, X[0])], {}),
-        ([(np.eye(3), np.zeros(2))], {}),
-        ([layer], {"center": X[0]}),
-        ([layer], {"center": X[:, 0], "factor": X[:, 0]}),
+        ([], None),
+        ([layer, (X, X[0])], None),
+        ([(np.eye(3), np.zeros(2))], None),
+        ([layer], (X[0], X[0, :0])),
+        ([layer], (X[:, 0], X[:, 0])),
     ]
-    for layers, options in faults:
+    for layers, scaling in faults:
         with pytest.raises(ValueError, match="does not match"):
-            apply_layers(X, layers, Job(1), **options)
+            _core.layers.apply(X, layers, scaling, Job(1))

@@ -1,6 +1,6 @@
 #include "svm/newton/curve_term.hpp"
 
-#include "svm/newton/distinct.hpp"
+#include "support/distinct.hpp"
 
 namespace circlearn::newton {
 namespace {
@@ -99,7 +99,7 @@ Vector CurveTerm::knot_totals(const Vector& row_weights) const {
   return totals;
 }
 
-void CurveTerm::add_gram(Matrix& gram) const {
+void CurveTerm::add_gram(Matrix& gram, Team& team) const {
   const Index count = gram.rows();
   Eigen::ArrayXd at(count);
   Eigen::ArrayXd signs(count);  // zero for an unknown angle
@@ -121,6 +121,7 @@ void CurveTerm::add_gram(Matrix& gram) const {
           1 + 32 * (others.min(at[j]) - others * at[j]) + (1 - signs.tail(count - j)) * averaged[j];
     }
   }
+  team.poll();
 }
 
 }  // namespace circlearn::newton

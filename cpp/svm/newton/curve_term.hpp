@@ -20,7 +20,7 @@ class CurveTerm {
 
   void add_scores(const VectorView& weights, Vector& scores, Team& team) const;
   void set_load(const Vector& beta, Eigen::Ref<Vector> load, Team& team) const;
-  void add_gram(Matrix& gram) const;
+  void add_gram(Matrix& gram, Team& team) const;
 
   // The sum of `row_weights` at each knot, and then over unknown angles.
   [[nodiscard]] Vector knot_totals(const Vector& row_weights) const;

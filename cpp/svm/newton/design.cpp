@@ -57,11 +57,8 @@ Vector Design::load(const Vector& beta, Team& team) const {
 
 Matrix Design::gram(Team& team) const {
   Matrix result = Matrix::Zero(rows_, rows_);
-  for (const CurveTerm& curve : curves_) {
-    curve.add_gram(result);
-    team.poll();
-  }
-  features_.add_gram(result);
+  for (const CurveTerm& curve : curves_) curve.add_gram(result, team);
+  features_.add_gram(result, team);
   return result;
 }
 

@@ -17,7 +17,7 @@ Vector solve_in_rows(const Design& design, const Vector& curvatures, const Vecto
   const Space& space = design.space();
   Matrix gram = design.gram(team);
   gram.diagonal() += curvatures.cwiseInverse();
-  const Cholesky factor(gram);
+  const Cholesky factor(gram, team);
   const Vector response = factor.solve(-design.scores(space.invert_penalty(gradient, team), team));
   const Vector per_intercept = factor.solve(Vector::Ones(design.rows()));
   const double intercept = -(Space::intercept(gradient) + response.sum()) / per_intercept.sum();

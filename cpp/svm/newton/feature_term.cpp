@@ -3,6 +3,7 @@
 #include <span>
 
 #include "support/cholesky.hpp"
+#include "support/product.hpp"
 
 namespace circlearn::newton {
 namespace {
@@ -41,11 +42,16 @@ FeatureTerm::FeatureTerm(const FeatureTerm& parent, const Rows& rows, Team& team
 void FeatureTerm::store_if_small(Team& team) {
   const Index table_values = table_->phases.size() + table_->linear.size();
   if (count_ * size() > std::max(kAlwaysStored, table_values / 8)) return;
-  stored_.resize(count_, size());
-  team.for_chunks(size() > 0 ? count_ : 0, chunk_rows(), [&](Index begin, Index count) {
-    stored_.middleRows(begin, count) = features(begin, count);
-  });
+  stored_ = all_features(team);
   rows_ = Rows();
+}
+
+Matrix FeatureTerm::all_features(Team& team) const {
+  Matrix result(count_, size());
+  team.for_chunks(size() > 0 ? count_ : 0, chunk_rows(), [&](Index begin, Index count) {
+    result.middleRows(begin, count) = features(begin, count);
+  });
+  return result;
 }
 
 Index FeatureTerm::chunk_rows() const {
@@ -60,7 +66,7 @@ Matrix FeatureTerm::raw_features(std::span<const std::int32_t> rows) const {
 Matrix FeatureTerm::features(Index begin, Index count) const {
   if (rows_.empty()) return stored_.middleRows(begin, count);
   Matrix raw = raw_features(std::span(rows_).subspan(begin, count));
-  return map_->whitening() != nullptr ? multiply(raw, *map_->whitening()) : std::move(raw);
+  return map_->whitening() != nullptr ? multiply_columns(raw, *map_->whitening()) : std::move(raw);
 }
 
 void FeatureTerm::add_scores(const VectorView& weights, Vector& scores, Team& team) const {
@@ -97,12 +103,15 @@ void FeatureTerm::set_load(const Vector& beta, Eigen::Ref<Vector> load, Team& te
       const Index count = std::min(chunk_rows(), loads.size() - begin);
       sum.noalias() += raw_features(std::span(support).subspan(begin, count)).transpose() *
                        loads.segment(begin, count);
+      team.poll();
     }
     return sum;
   });
   load = map_->whitening() != nullptr ? Vector(map_->whitening()->transpose() * raw) : raw;
 }
 
-void FeatureTerm::add_gram(Matrix& gram) const { add_row_products(features(0, count_), gram); }
+void FeatureTerm::add_gram(Matrix& gram, Team& team) const {
+  add_row_products(all_features(team), 1.0, gram, team);
+}
 
 }  // namespace circlearn::newton

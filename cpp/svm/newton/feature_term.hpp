@@ -15,7 +15,7 @@ class FeatureTerm {
 
   void add_scores(const VectorView& weights, Vector& scores, Team& team) const;
   void set_load(const Vector& beta, Eigen::Ref<Vector> load, Team& team) const;
-  void add_gram(Matrix& gram) const;
+  void add_gram(Matrix& gram, Team& team) const;
 
   [[nodiscard]] Index size() const { return map_->size(); }
   [[nodiscard]] bool uses_landmarks() const { return map_->whitening() != nullptr; }
@@ -24,6 +24,7 @@ class FeatureTerm {
 
  private:
   void store_if_small(Team& team);
+  [[nodiscard]] Matrix all_features(Team& team) const;
   [[nodiscard]] Matrix raw_features(std::span<const std::int32_t> rows) const;
 
   const FeatureMap* map_;

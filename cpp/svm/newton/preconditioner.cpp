@@ -53,7 +53,7 @@ Preconditioner::Preconditioner(const Design& design, const Vector& curvatures, I
                                Team& team)
     : space_(design.space()),
       coarse_(thin(design, curvatures, knot_budget, team)),
-      factor_(coarse_hessian(design, curvatures, coarse_, team)),
+      factor_(coarse_hessian(design, curvatures, coarse_, team), team),
       smoothers_(space_.curves()) {
   space_.for_each_curve(team, [&](Index curve) {
     if (!is_thinned(curve)) return;

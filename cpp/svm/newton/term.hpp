@@ -12,7 +12,7 @@ template <class T>
 concept Term = requires(const T term, Vector vector, Matrix gram, Team& team) {
   term.add_scores(vector, vector, team);  // scores += Φ weights
   term.set_load(vector, vector, team);    // load = Φᵀ β
-  term.add_gram(gram);                    // lower triangle += Φ P⁻¹ Φᵀ
+  term.add_gram(gram, team);              // lower triangle += Φ P⁻¹ Φᵀ
 };
 
 }  // namespace circlearn::newton

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "support/cholesky.hpp"
+#include "support/product.hpp"
 
 namespace circlearn::partitioned {
 namespace {
@@ -40,7 +41,7 @@ class Scorer {
       : model_(model), unknown_(Matrix::Zero(model.grid.map().curves(), model.weights.cols())) {
     const FeatureMap& map = model.grid.map();
     raw_ = model.weights.middleRows(model.grid.offset(map.curves()), map.size());
-    if (map.whitening() != nullptr) raw_ = multiply(*map.whitening(), raw_);
+    if (map.whitening() != nullptr) raw_ = multiply_columns(*map.whitening(), raw_);
     if (!gaps) return;
     const Space space = model.grid.space();
     for (Index pair = 0; pair < unknown_.cols(); ++pair) {
@@ -108,8 +109,7 @@ Tally tally(const GridModel& model, const GridModel& step, const VectorView& tie
     const Slots step_slots(step.grid, {phases, linear});
     for (Index other = 0; other < others; ++other) {
       const double sign = other < label ? 1.0 : -1.0;
-      const Index pair = other < label ? pair_index(other, label, others + 1)
-                                       : pair_index(label, other + 1, others + 1);
+      const Index pair = pair_with_rival(label, other, others + 1);
       const Vector shortfalls = 1 - sign * scorer.scores(pair, features, slots).array();
       const Vector beta = (shortfalls.array() > ties[pair]).select(sign * own_costs, 0.0);
       result.shortfalls.col(other)(rows) = shortfalls;
@@ -132,7 +132,7 @@ Tally tally(const GridModel& model, const GridModel& step, const VectorView& tie
   }
   if (!summing) return result;
   if (map.whitening() != nullptr)
-    raw_loads = multiply(raw_loads.transpose(), *map.whitening()).transpose();
+    raw_loads = multiply_columns(raw_loads.transpose(), *map.whitening()).transpose();
   loads.middleRows(loads.rows() - 1 - map.size(), map.size()) += raw_loads;
   return result;
 }

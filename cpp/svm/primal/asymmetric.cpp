@@ -1,7 +1,6 @@
 #include "svm/primal/asymmetric.hpp"
 
-#include <cmath>
-#include <limits>
+#include <algorithm>
 
 #include "svm/primal/adam.hpp"
 #include "svm/primal/half_waves.hpp"
@@ -9,25 +8,26 @@
 namespace circlearn::primal {
 namespace {
 
-constexpr Index kCellsWorthSharing = 4000;
+constexpr Index kCellsInShare = 4000;
+constexpr Index kMostShares = 8;
 constexpr double kInterceptUnit = 0.1;
 
-Rows positions_in(const Rows& rows, const IntVector& wanted) {
-  Rows positions;
-  for (const std::int32_t row : wanted) {
-    const auto found = std::ranges::lower_bound(rows, row);
-    require(found != rows.end() && *found == row, "a support vector is outside its pair");
-    positions.push_back(static_cast<std::int32_t>(found - rows.begin()));
+// The same problem, with the support vectors as its first rows.
+BinaryProblem support_first(const BinaryProblem& problem, const IntVector& support) {
+  Rows order;
+  std::vector<bool> taken(problem.rows.size());
+  for (const std::int32_t row : support) {
+    const auto found = std::ranges::lower_bound(problem.rows, row);
+    require(found != problem.rows.end() && *found == row, "a support vector is outside its pair");
+    order.push_back(static_cast<std::int32_t>(found - problem.rows.begin()));
+    taken[order.back()] = true;
   }
-  return positions;
-}
-
-Matrix pick_rows(const MatrixView& columns, const std::int32_t* rows, Index count) {
-  Matrix picked(count, columns.cols());
-  for (Index column = 0; column < columns.cols(); ++column) {
-    for (Index i = 0; i < count; ++i) picked(i, column) = columns(rows[i], column);
+  for (std::int32_t i = 0; i < std::ssize(taken); ++i) {
+    if (!taken[i]) order.push_back(i);
   }
-  return picked;
+  BinaryProblem result{problem.pair, order, problem.signs(order), problem.weights(order)};
+  for (std::int32_t& row : result.rows) row = problem.rows[row];
+  return result;
 }
 
 // The objective divided by C Σ wᵢ, at a point (m, d, intercept) as in half_waves.hpp.
@@ -37,52 +37,52 @@ class KernelObjective {
                   const AsymmetricSettings& settings, Team& team)
       : scale(settings.C * problem.weights.sum()),
         size_(start.support.size()),
-        angles_(table.phases.cols()),
         spring_(2 * settings.stiffness * static_cast<double>(size_) / scale),
-        signs_(problem.signs),
-        shares_(problem.weights / problem.weights.sum()),
         team_(team),
-        threaded_(signs_.size() * angles_ > kCellsWorthSharing),
-        columns_(angles_),
+        columns_(table.phases.cols()),
         origin_(Vector::Zero(2 * size_ + 1)),
-        pulls_(signs_.size()),
-        score_parts_(signs_.size(), angles_ + 1),
-        gradient_parts_(Matrix::Zero(2 * size_, angles_ + 1)) {
+        alphas_(2 * size_) {
     require(start.coefficients.size() == size_, "a start's rows and coefficients differ in length");
-    const Rows support = positions_in(problem.rows, start.support);
-    team.run_if(threaded_, angles_, [&](Index angle) {
-      columns_[angle] = HalfWaves(table.phases.col(angle).data(), problem.rows, support);
+    const BinaryProblem ordered = support_first(problem, start.support);
+    signs_ = ordered.signs;
+    weights_ = ordered.weights / ordered.weights.sum();
+    linear_ = table.linear(ordered.rows, Eigen::placeholders::all);
+    const Index angles = std::ssize(columns_);
+    shares_.resize(
+        std::max<Index>(std::min({signs_.size() * angles / kCellsInShare, angles, kMostShares}), 1),
+        {{}, Vector(std::max(signs_.size(), 2 * size_))});
+    for_each_column([&](Index angle, Share& /*share*/) {
+      columns_[angle] = HalfWaves(table.phases.col(angle).data(), ordered.rows, size_);
     });
-    linear_ = pick_rows(table.linear, problem.rows.data(), signs_.size());
-    support_linear_ = pick_rows(table.linear, start.support.data(), size_);
     origin_.head(size_) = start.coefficients;
     origin_[2 * size_] = start.intercept;
   }
 
   double evaluate(const Vector& point, Vector& gradient) {
-    team_.run_if(threaded_, angles_ + 1, [&](Index part) { score_part(part, point); });
-    for (Index part = 1; part <= angles_; ++part) score_parts_.col(0) += score_parts_.col(part);
-    double loss = 0;
-    for (Index i = 0; i < signs_.size(); ++i) {
-      const double shortfall = 1 - signs_[i] * (score_parts_(i, 0) + point[2 * size_]);
-      const double share = shortfall > 0 ? shares_[i] : 0.0;
-      loss += share * shortfall;
-      pulls_[i] = -share * signs_[i];
-    }
-    team_.run_if(threaded_, angles_ + 1, [&](Index part) { differentiate_part(part); });
-    auto by_coefficients = gradient.head(2 * size_);
-    by_coefficients = (point - origin_).head(2 * size_);
-    const double penalty = spring_ / 2 * by_coefficients.squaredNorm();
-    by_coefficients *= spring_;
-    for (Index part = 0; part <= angles_; ++part) by_coefficients += gradient_parts_.col(part);
-    gradient[2 * size_] = pulls_.sum();
-    return loss + penalty;
+    set_point(point);
+    auto scores = sum_columns(signs_.size(), [&](const HalfWaves& column, Share& share) {
+      column.add_product(alphas_.data(), share.sums.data(), share.cells);
+    });
+    scores.noalias() += linear_ * linear_weights_;
+    const auto shortfalls = 1 - signs_.array() * (scores.array() + point[2 * size_]);
+    const double loss = (weights_.array() * shortfalls.max(0.0)).sum();
+    pulls_ = (shortfalls > 0).select(-weights_.array() * signs_.array(), 0.0);
+
+    const auto by_alphas = sum_columns(2 * size_, [&](const HalfWaves& column, Share& share) {
+      column.add_transposed_product(pulls_.data(), share.sums.data(), share.cells);
+    });
+    const auto moved = (point - origin_).head(2 * size_);
+    gradient << by_alphas.head(size_) + by_alphas.tail(size_),
+        by_alphas.head(size_) - by_alphas.tail(size_), pulls_.sum();
+    gradient.head(2 * size_) += spring_ * moved;
+    gradient.head(size_).noalias() += linear_.topRows(size_) * (linear_.transpose() * pulls_);
+    return loss + spring_ / 2 * moved.squaredNorm();
   }
 
   // If every coefficient moves by its unit, a score changes by about 1 at most.
   [[nodiscard]] Vector units() const {
-    const auto waves = static_cast<double>(size_ * angles_);
-    const double all = waves + support_linear_.squaredNorm();
+    const auto waves = static_cast<double>(size_ * std::ssize(columns_));
+    const double all = waves + linear_.topRows(size_).squaredNorm();
     Vector units = Vector::Constant(2 * size_ + 1, kInterceptUnit);
     units.head(size_).setConstant(all > 0 ? 1 / all : 0.0);
     units.segment(size_, size_).setConstant(waves > 0 ? 1 / waves : 0.0);
@@ -92,47 +92,59 @@ class KernelObjective {
   [[nodiscard]] const Vector& origin() const { return origin_; }
 
   AsymmetricModel model(const Vector& point, double value) {
-    const auto m = point.head(size_), d = point.segment(size_, size_);
-    AsymmetricModel result{
-        RowMatrix(2, size_), support_linear_.transpose() * m, point[2 * size_], value * scale, {}};
-    result.coefficients.row(0) = m + d;
-    result.coefficients.row(1) = m - d;
-    for (HalfWaves& column : columns_) result.pieces.push_back(column.pieces(m.data(), d.data()));
+    set_point(point);
+    AsymmetricModel result{RowMatrix::Map(alphas_.data(), 2, size_), linear_weights_,
+                           point[2 * size_], value * scale,
+                           std::vector<RowMatrix>(columns_.size())};
+    for_each_column([&](Index angle, Share& /*share*/) {
+      result.pieces[angle] = columns_[angle].pieces(alphas_.data());
+    });
     return result;
   }
 
   double scale;
 
  private:
-  // Part 0 is the linear columns, and the others are the angles.
-  void score_part(Index part, const Vector& point) {
-    if (part > 0) {
-      columns_[part - 1].apply(point.data(), point.data() + size_, score_parts_.col(part).data());
-    } else {
-      const Vector weights = support_linear_.transpose() * point.head(size_);
-      score_parts_.col(0).noalias() = linear_ * weights;
-    }
+  // One thread's buffers for some of the columns.
+  struct Share {
+    HalfWaves::Cells cells;
+    Vector sums;
+  };
+
+  void set_point(const Vector& point) {
+    const auto m = point.head(size_), d = point.segment(size_, size_);
+    alphas_ << m + d, m - d;
+    linear_weights_.noalias() = linear_.topRows(size_).transpose() * m;
   }
 
-  void differentiate_part(Index part) {
-    double* const out = gradient_parts_.col(part).data();
-    if (part > 0) {
-      columns_[part - 1].apply_transposed(pulls_.data(), out, out + size_);
-    } else {
-      const Vector by_weights = linear_.transpose() * pulls_;
-      gradient_parts_.col(0).head(size_).noalias() = support_linear_ * by_weights;
-    }
+  template <class Visit>
+  void for_each_column(const Visit& visit) {
+    const Index shares = std::ssize(shares_);
+    team_.run_if(shares > 1, shares, [&](Index share) {
+      for (Index angle = share; angle < std::ssize(columns_); angle += shares) {
+        visit(angle, shares_[share]);
+        if (shares > 1) team_.poll();
+      }
+    });
   }
 
-  Index size_, angles_;
+  template <class Add>
+  Eigen::Ref<Vector> sum_columns(Index length, const Add& add) {
+    for (Share& share : shares_) share.sums.head(length).setZero();
+    for_each_column([&](Index angle, Share& share) { add(columns_[angle], share); });
+    Eigen::Ref<Vector> total = shares_.front().sums.head(length);
+    for (std::size_t share = 1; share < shares_.size(); ++share)
+      total += shares_[share].sums.head(length);
+    return total;
+  }
+
+  Index size_;
   double spring_;
-  Vector signs_, shares_;
   Team& team_;
-  bool threaded_;
   std::vector<HalfWaves> columns_;
-  Matrix linear_, support_linear_;
-  Vector origin_, pulls_;
-  Matrix score_parts_, gradient_parts_;
+  std::vector<Share> shares_;
+  Matrix linear_;
+  Vector signs_, weights_, origin_, alphas_, linear_weights_, pulls_;
 };
 
 AsymmetricModel fine_tune(KernelObjective& objective, const AsymmetricSettings& settings,

@@ -1,94 +1,118 @@
 #include "svm/primal/half_waves.hpp"
 
-#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
+
+#include "support/distinct.hpp"
 
 namespace circlearn::primal {
 namespace {
 
-double side(std::int32_t cell) { return 1 - 2 * (cell % 2); }
+// The sums just before position 0. With u and v the two cells of a position, (u - v) / 2 multiplies
+// g there and (u + v) / 2 multiplies h.
+Piece first_piece(const std::vector<double>& positions, const double* cells) {
+  // Separate sums for four positions at a time do not wait on each other.
+  std::array<double, 8> totals{}, moments{};
+  const std::size_t whole = positions.size() / 4 * 4;
+  const auto add = [&](std::size_t first, std::size_t count) {
+    for (std::size_t k = 0; k < 2 * count; ++k) {
+      totals[k] += cells[2 * first + k];
+      moments[k] += cells[2 * first + k] * positions[first + k / 2];
+    }
+  };
+  for (std::size_t first = 0; first < whole; first += 4) add(first, 4);
+  add(whole, positions.size() - whole);
+  Piece piece{};
+  for (std::size_t k = 0; k < 8; k += 2) {
+    const double for_g = totals[k] - totals[k + 1], for_h = totals[k] + totals[k + 1];
+    piece.g += for_g / 2 - 2 * (moments[k] - moments[k + 1]);
+    piece.g_slope += 2 * for_g;
+    piece.h += 2 * (moments[k] + moments[k + 1]) - for_h / 2;
+    piece.h_slope -= 2 * for_h;
+  }
+  return piece;
+}
 
 }  // namespace
 
-HalfWaves::HalfWaves(const double* phases, const Rows& rows, const Rows& support)
-    : positions_{0.0} {
-  require(rows.size() < (1U << 30U) - 2, "a pair of classes holds at most a billion rows");
-  std::vector<std::uint64_t> sorted;
-  sorted.reserve(rows.size());
+HalfWaves::HalfWaves(const double* phases, const Rows& rows, Index support)
+    : support_(support), row_cells_(rows.size()) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (std::isnan(phases[rows[i]])) continue;
-    sorted.push_back(std::uint64_t{FoldedAngle(phases[rows[i]]).bits()} << 32U | i);
+    row_cells_[i] = std::isnan(phases[rows[i]]) ? 0 : FoldedAngle(phases[rows[i]]).bits() & ~1U;
   }
-  std::ranges::sort(sorted);
-  cells_.assign(rows.size(), -1);
-  for (const std::uint64_t entry : sorted) {
-    const FoldedAngle angle(static_cast<std::uint32_t>(entry >> 32U));
-    if (angle.position() > positions_.back()) positions_.push_back(angle.position());
-    cells_[static_cast<std::uint32_t>(entry)] =
-        static_cast<std::int32_t>(2 * (positions_.size() - 1)) + angle.half();
+  for (const std::uint32_t bits : rank_by_sorting(row_cells_)) {
+    positions_.push_back(FoldedAngle(bits).position());
   }
-  std::ranges::replace(cells_, -1, static_cast<std::int32_t>(2 * positions_.size()));
-  for (const std::int32_t i : support) support_cells_.push_back(cells_[i]);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const double phase = phases[rows[i]];
+    row_cells_[i] =
+        std::isnan(phase) ? 2 * positions_.size() : 2 * row_cells_[i] + FoldedAngle(phase).half();
+  }
 }
 
-void HalfWaves::deposit(const Rows& cells, const double* for_g, const double* for_h) {
-  slots_.assign(positions_.size() + 1, {});
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    Slot& slot = slots_[cells[i] / 2];
-    slot.g += side(cells[i]) * for_g[i];
-    slot.h += for_h[i];
+void HalfWaves::clear(Cells& cells) const { cells.assign(2 * positions_.size() + 2, 0.0); }
+
+void HalfWaves::deposit(const double* alphas, Cells& cells) const {
+  clear(cells);
+  double* __restrict out = cells.data();
+  for (Index n = 0; n < support_; ++n) {
+    out[row_cells_[n]] += alphas[n];
+    out[row_cells_[n] ^ 1U] -= alphas[support_ + n];
   }
-  slots_.back() = {};
 }
 
-// Calls visit(slot, piece) in order of position, after it has read that slot for the last time.
+// Calls visit(the two cells, piece) in order of position, once it has read those cells.
 template <class Visit>
-void HalfWaves::sweep(const Visit& visit) {
-  Piece piece{};
-  for (std::size_t u = 0; u < positions_.size(); ++u) {  // the sums just before position 0
-    piece.g += slots_[u].g * (1 - 4 * positions_[u]);
-    piece.g_slope += 4 * slots_[u].g;
-    piece.h += slots_[u].h * (4 * positions_[u] - 1);
-    piece.h_slope -= 4 * slots_[u].h;
-  }
-  for (std::size_t u = 0; u < positions_.size(); ++u) {
-    const double along = positions_[u] - piece.start;
-    piece.start = positions_[u];
-    piece.g += piece.g_slope * along;
-    piece.g_slope -= 8 * slots_[u].g;
-    piece.h_at_start = piece.h + (piece.h_slope * along + slots_[u].h);
-    piece.h = piece.h_at_start + slots_[u].h;
-    visit(slots_[u], piece);
-  }
-}
-
-void HalfWaves::sum_in_place() {
-  sweep([](Slot& slot, const Piece& piece) { slot = {piece.g, piece.h_at_start}; });
-}
-
-void HalfWaves::apply(const double* m, const double* d, double* out) {
-  deposit(support_cells_, m, d);
-  sum_in_place();
-  for (const std::int32_t cell : cells_) {
-    *out++ = side(cell) * slots_[cell / 2].g + slots_[cell / 2].h;
+void HalfWaves::sweep(Cells& cells, const Visit& visit) const {
+  Piece piece = first_piece(positions_, cells.data());
+  const double first_h = piece.h;
+  double passed = 0.0;
+  double* both = cells.data();
+  for (const double position : positions_) {
+    const double jump = both[0] + both[1];
+    piece.g += piece.g_slope * (position - piece.start);
+    piece.start = position;
+    piece.g_slope -= 4 * (both[0] - both[1]);
+    passed += jump;
+    piece.h = first_h + piece.h_slope * position + passed;
+    piece.h_at_start = piece.h - jump / 2;
+    visit(both, piece);
+    both += 2;
   }
 }
 
-void HalfWaves::apply_transposed(const double* values, double* by_m, double* by_d) {
-  deposit(cells_, values, values);
-  sum_in_place();
-  for (const std::int32_t cell : support_cells_) {
-    *by_m++ = side(cell) * slots_[cell / 2].g;
-    *by_d++ = -slots_[cell / 2].h;  // h is odd
+void HalfWaves::sum_in_place(Cells& cells) const {
+  sweep(cells, [](double* both, const Piece& piece) {
+    both[0] = piece.h_at_start + piece.g;
+    both[1] = piece.h_at_start - piece.g;
+  });
+  std::fill(cells.end() - 2, cells.end(), 0.0);
+}
+
+void HalfWaves::add_product(const double* alphas, double* __restrict sums, Cells& cells) const {
+  deposit(alphas, cells);
+  sum_in_place(cells);
+  for (std::size_t i = 0; i < row_cells_.size(); ++i) sums[i] += cells[row_cells_[i]];
+}
+
+void HalfWaves::add_transposed_product(const double* values, double* __restrict by_alphas,
+                                       Cells& cells) const {
+  clear(cells);
+  for (std::size_t i = 0; i < row_cells_.size(); ++i) cells[row_cells_[i]] += values[i];
+  sum_in_place(cells);
+  for (Index n = 0; n < support_; ++n) {  // h is odd, so the halves change places
+    by_alphas[n] -= cells[row_cells_[n] ^ 1U];
+    by_alphas[support_ + n] += cells[row_cells_[n]];
   }
 }
 
-RowMatrix HalfWaves::pieces(const double* m, const double* d) {
-  deposit(support_cells_, m, d);
+RowMatrix HalfWaves::pieces(const double* alphas) const {
+  Cells cells;
+  deposit(alphas, cells);
   std::vector<Piece> result;
-  sweep([&result](const Slot& slot, const Piece& piece) {
-    if (result.empty() || slot.g != 0 || slot.h != 0) result.push_back(piece);
+  sweep(cells, [&result](const double* both, const Piece& piece) {
+    if (result.empty() || both[0] != 0 || both[1] != 0) result.push_back(piece);
   });
   RowMatrix table(std::ssize(result), Piece::kSize);
   std::memcpy(table.data(), result.data(), result.size() * sizeof(Piece));

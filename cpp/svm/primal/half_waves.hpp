@@ -46,32 +46,29 @@ struct Piece {
 
 class HalfWaves {
  public:
-  HalfWaves() = default;
-  // `rows` picks from `phases`; `support` picks from `rows`.
-  HalfWaves(const double* phases, const Rows& rows, const Rows& support);
+  // A value for each half at each position. Columns take turns with one, so that it stays in cache.
+  using Cells = std::vector<double>;
 
-  // out[i] = Σₙ m[n] g(xᵢ - zₙ) + d[n] h(xᵢ - zₙ), over the support vectors z.
-  void apply(const double* m, const double* d, double* out);
-  // The transpose of apply().
-  void apply_transposed(const double* values, double* by_m, double* by_d);
-  // apply() as a function of any angle. The first piece starts at 0.
-  [[nodiscard]] RowMatrix pieces(const double* m, const double* d);
+  HalfWaves() = default;
+  // `rows` picks from `phases`, and its first `support` entries are the support vectors z.
+  HalfWaves(const double* phases, const Rows& rows, Index support);
+
+  // sums[i] += Σₙ α₁ₙ g₁(xᵢ - zₙ) + α₂ₙ g₁(zₙ - xᵢ), where `alphas` holds α₁ and then α₂.
+  void add_product(const double* alphas, double* sums, Cells& cells) const;
+  void add_transposed_product(const double* values, double* by_alphas, Cells& cells) const;
+  // The product as a function of any angle. The first piece starts at 0.
+  [[nodiscard]] RowMatrix pieces(const double* alphas) const;
 
  private:
-  // Multiplies g and h at one position; once summed, their totals there.
-  struct Slot {
-    double g = 0;
-    double h = 0;
-  };
-
-  void deposit(const Rows& cells, const double* for_g, const double* for_h);
+  void clear(Cells& cells) const;
+  void deposit(const double* alphas, Cells& cells) const;
   template <class Visit>
-  void sweep(const Visit& visit);
-  void sum_in_place();
+  void sweep(Cells& cells, const Visit& visit) const;
+  void sum_in_place(Cells& cells) const;
 
+  Index support_ = 0;
   std::vector<double> positions_;
-  Rows cells_, support_cells_;  // twice the slot, plus the half; the last slot is for gaps
-  std::vector<Slot> slots_;
+  std::vector<std::uint32_t> row_cells_;  // twice the position's rank, plus the half; gaps go last
 };
 
 }  // namespace circlearn::primal

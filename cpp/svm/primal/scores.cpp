@@ -52,7 +52,8 @@ Matrix sum_columns(const Table& table, const LinearPart& linear, Index work_per_
         }
       }
       for (Index angle = 0; angle < table.phases.cols(); ++angle) {
-        add_angle(angle, table.phases.col(angle).data() + begin, window);
+        const double* phases = table.phases.col(angle).data() + begin;
+        if (!all_unknown(phases, window.count)) add_angle(angle, phases, window);
       }
     }
   });

@@ -3,7 +3,6 @@
 import os
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
 
 from ._cpu import supported_levels
 
@@ -15,5 +14,4 @@ if LEVEL not in LEVELS:
 _module = import_module(f"{__name__}._{LEVEL}")
 
 
-def __getattr__(topic: str) -> Any:
-    return getattr(_module, topic)
+globals().update({name: topic for name, topic in vars(_module).items() if name[0] != "_"})

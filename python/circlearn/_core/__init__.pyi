@@ -1,6 +1,7 @@
 from . import columns as columns
 from . import dual as dual
 from . import kernels as kernels
+from . import layers as layers
 from . import lvq as lvq
 from . import pairs as pairs
 from . import partitioned as partitioned

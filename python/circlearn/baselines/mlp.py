@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import check_random_state
 
+from .. import _core
 from ..base import (
     Floats,
     Job,
@@ -15,7 +16,7 @@ from ..base import (
     public,
     start_job,
 )
-from ..base.layers import apply_layers
+from ..base.overflow import SCORE_OVERFLOWED
 from .features import embed
 from .softmax import SoftmaxClassifier
 
@@ -136,5 +137,9 @@ class DirectionalMLPClassifier(SoftmaxClassifier):
         return [check_integer("Each of hidden_layer_sizes", size, high=MAX_UNITS) for size in sizes]
 
     def _score(self, features: Floats) -> Floats:
-        layers = zip(self.coefs_, self.intercepts_, strict=True)
-        return np.ascontiguousarray(apply_layers(features, layers, Job(count_threads(None))).T)
+        layers: list[Any] = list(zip(self.coefs_, map(np.asarray, self.intercepts_), strict=True))
+        try:
+            scores = _core.layers.apply(features, layers, None, Job(count_threads(None)))
+        except OverflowError:
+            raise ValueError(SCORE_OVERFLOWED) from None
+        return np.ascontiguousarray(scores.T)

@@ -12,8 +12,8 @@ from .cells import Cells, open_table
 from .reading import fit_cells, read_cells, require_rows
 from .table import State, Table
 
-# A smaller table takes under a millisecond, less than a thread can take to start on a busy machine.
-_FEW_CELLS = 500_000
+# A smaller table is read in about the time that a thread takes to start and stop.
+_FEW_CELLS = 100_000
 
 
 class TabularEstimator(Estimator):

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.linalg import eigh, svd
 
+from .. import _core
 from ..base import Floats, Job
-from ..base.layers import apply_layers
+from .inputs import require_finite
 from .records import Numbers, unpack
 
 
@@ -16,29 +17,20 @@ def make_space(metric: str, pairs: int, prototypes: Floats) -> dict[str, Any]:
 
 
 def project(
-    rows: Floats,
-    space: dict[str, Any],
-    predictor: dict[str, Any],
-    job: Job,
-    *,
-    scaled: bool = False,
+    rows: Floats, axes: Numbers, pairs: int, scaling: tuple[Floats, Floats] | None, job: Job
 ) -> Numbers:
-    """The coordinates of packed rows; `scaled` if they are already centred and scaled."""
-    if "axes" not in space:
-        # Found on first use: the decomposition takes longer than many fits.
-        space["axes"] = _find_axes(space, predictor["projection"])
-    axes, center, factor = space["axes"], predictor["center"], predictor["factor"]
-    if axes.ndim == 2 and not (scaled or space["pairs"]):
-        return apply_layers(
-            rows, [(axes, np.zeros(axes.shape[1]))], job, center=center, factor=factor
-        )
-    numbers = unpack(rows if scaled else (rows - center) * factor, space["pairs"])
-    if axes.ndim == 2:
-        return np.asarray(numbers @ axes)
-    return np.asarray((numbers * axes)[:, np.argsort(-axes, kind="stable")])
+    """The coordinates of packed rows, after `scaling` them by (center, factor)."""
+    if axes.ndim == 2 and not pairs:
+        return _core.layers.apply(rows, [(axes, None)], scaling, job)
+    with np.errstate(over="ignore", invalid="ignore"):
+        numbers = unpack(rows if scaling is None else (rows - scaling[0]) * scaling[1], pairs)
+        if axes.ndim == 2:
+            return require_finite(numbers @ axes)
+        return require_finite((numbers * axes)[:, np.argsort(-axes, kind="stable")])
 
 
-def _find_axes(space: dict[str, Any], projection: Floats) -> Numbers:
+def find_axes(space: dict[str, Any], projection: Floats) -> Numbers:
+    """A matrix with an axis in each column, or a factor for each feature."""
     pairs, width = space["pairs"], space["prototypes"].shape[1]
     if space["metric"] == "euclidean":
         return _prototype_axes(unpack(space["prototypes"], pairs))

@@ -1,6 +1,6 @@
 """What all prototype classifiers share: the course of a fit, and scores from distances."""
 
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,10 +18,9 @@ from ..base import (
     read_targets,
     start_job,
 )
-from .axes import make_space, project
+from .axes import find_axes, make_space, project
+from .batches import in_batches, in_double_precision
 from .inputs import (
-    in_batches,
-    in_double_precision,
     read_like_training,
     read_training,
     require_fitted,
@@ -34,7 +33,6 @@ from .scaling import SCALES, Packing, absorb, center_rows, divisors, per_feature
 from .start import count_prototypes
 from .training import train
 
-# Rows are converted this many values at a time, which bounds memory and lets Ctrl-C in.
 _BATCH_VALUES = 2**21
 
 
@@ -49,6 +47,9 @@ class PrototypeClassifier(
     def _plan_features(self) -> Packing:
         features = self.n_features_in_
         return Packing(features if self.complex_input_ else 0, np.arange(features, dtype=np.int32))
+
+    def _takes_rows_as_given(self) -> bool:
+        return not self.complex_input_
 
     def _packed_rows(self, array: Numbers) -> Floats:
         return as_doubles(in_double_precision(array, self.complex_input_))
@@ -168,16 +169,15 @@ class PrototypeClassifier(
         Local matrices are averaged. Without relevances the axes are the prototypes' principal axes.
         """
         array = self._read(X)
-        with np.errstate(over="ignore", invalid="ignore"):
-            coordinates = self._measure(self._coordinates, array)
-        if not np.isfinite(coordinates).all():
-            raise unusable_values(array)
-        return coordinates
+        try:
+            return self._measure(self._coordinates, array)
+        except OverflowError:
+            raise unusable_values(array) from None
 
     def transform_prototypes(self) -> Numbers:
         """The prototypes in the space of `transform`."""
         require_fitted(self)
-        return project(self.space_["prototypes"], self.space_, self.predictor_, Job(1), scaled=True)
+        return project(self.space_["prototypes"], self._axes(), self.space_["pairs"], None, Job(1))
 
     @property
     def relevance_matrix_(self) -> Numbers:
@@ -200,7 +200,14 @@ class PrototypeClassifier(
         return int(self.transform_prototypes().shape[1])
 
     def _coordinates(self, predictor: dict[str, Any], rows: Floats, job: Job) -> Numbers:
-        return project(rows, self.space_, predictor, job)
+        scaling = predictor["center"], predictor["factor"]
+        return project(rows, self._axes(), self.space_["pairs"], scaling, job)
+
+    def _axes(self) -> Numbers:
+        if "axes" not in self.space_:
+            # Found on first use: the decomposition takes longer than many fits.
+            self.space_["axes"] = find_axes(self.space_, self.predictor_["projection"])
+        return cast("Numbers", self.space_["axes"])
 
     def _read(self, X: Any) -> Numbers:
         return read_like_training(self, X, channels=self._takes_channels)
@@ -210,6 +217,8 @@ class PrototypeClassifier(
 
     def _measure(self, measure: Any, array: Numbers) -> NDArray[Any]:
         job = self._job()
+        if self._takes_rows_as_given() and array.dtype == np.float64:
+            return cast("NDArray[Any]", measure(self.predictor_, array, job))
         step = _BATCH_VALUES // max(array[0].size, len(self.scale_)) + 1
         return in_batches(
             lambda batch: measure(self.predictor_, self._packed_rows(batch), job), array, step

@@ -10,8 +10,8 @@ import numpy as np
 
 from .. import _core
 from ..base import Floats, Ints
+from .batches import in_batches, in_double_precision
 from .filters import FilterBank, filter_bank
-from .inputs import in_double_precision
 from .records import Numbers, as_doubles
 from .scaling import Group, Packing
 from .spectrum import Spectrum
@@ -65,15 +65,7 @@ class Features(NamedTuple):
         return Packing(order[0].size, places, groups, self.magnitudes)
 
     def packed_rows(self, array: Numbers) -> Floats:
-        step = _BATCH_VALUES // array[0].size + 1
-        head = self._batch(array[:step])
-        if len(array) <= step:
-            return head
-        rows = np.empty((len(array), head.shape[1]))
-        rows[:step] = head
-        for first in range(step, len(array), step):
-            rows[first : first + step] = self._batch(array[first : first + step])
-        return rows
+        return in_batches(self._batch, array, _BATCH_VALUES // array[0].size + 1)
 
     def _batch(self, array: Numbers) -> Floats:
         spectrum = self.spectrum

@@ -199,6 +199,9 @@ class FourierGMLVQ(PrototypeClassifier):
         self.envelope_frequencies_ = np.array([band.center for band in bank.bands], dtype=int)
         return features.packing()
 
+    def _takes_rows_as_given(self) -> bool:
+        return False
+
     def _packed_rows(self, array: Numbers) -> Floats:
         return self._features().packed_rows(array)
 

@@ -1,6 +1,5 @@
 """Users' vectors and series as arrays of real or complex numbers."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from sklearn.utils.validation import validate_data
 from ..base.lazy import refuse_dask
 from ..base.names import compare_columns
 from ..base.parameters import check_row_count
-from .records import Numbers
+from .records import Numbers, as_doubles
 
 MAX_VALUES_PER_ROW = 1_000_000
 # Sums of squares must neither overflow nor vanish.
@@ -40,7 +39,7 @@ def read_like_training(estimator: Any, X: Any, *, channels: bool = False) -> Num
     """Input of the shape seen at fit. Values are checked by the caller, through its results."""
     require_fitted(estimator)
     array = read_array(X, channels=channels)
-    names = list(X.columns) if hasattr(X, "columns") else None
+    names = _column_names(X)
     trained = getattr(estimator, "feature_names_in_", None)
     trained = None if trained is None else trained.tolist()
     if array.ndim == 2 and names != trained:
@@ -55,26 +54,17 @@ def read_like_training(estimator: Any, X: Any, *, channels: bool = False) -> Num
     return array
 
 
+def _column_names(X: Any) -> list[Any] | None:
+    names = getattr(X, "columns", None)
+    if names is None:
+        return None
+    return list(names.tolist() if hasattr(names, "tolist") else names)
+
+
 def require_fitted(estimator: Any) -> None:
     # scikit-learn's own check takes longer than predicting a row.
     if "input_shape_" not in estimator.__dict__:
         raise NotFittedError(f"This {type(estimator).__name__} is not fitted yet. Call fit first.")
-
-
-def in_double_precision(array: Numbers, is_complex: bool) -> Numbers:
-    return np.ascontiguousarray(array, np.complex128 if is_complex else np.float64)
-
-
-def in_batches(compute: Callable[[Numbers], Numbers], array: Numbers, step: int) -> Numbers:
-    """The results for `step` rows at a time, joined without holding them all twice."""
-    first = compute(array[:step])
-    if len(array) <= step:
-        return first
-    result = np.empty((len(array), *first.shape[1:]), first.dtype)
-    result[:step] = first
-    for start in range(step, len(array), step):
-        result[start : start + step] = compute(array[start : start + step])
-    return result
 
 
 def read_array(X: Any, *, channels: bool = False) -> Numbers:
@@ -98,6 +88,13 @@ def read_array(X: Any, *, channels: bool = False) -> Numbers:
             "Resample the series, or cut them into windows."
         )
     return array
+
+
+def require_finite(numbers: Numbers) -> Numbers:
+    """Raises as the core does; `unusable_values` explains it."""
+    if not np.isfinite(as_doubles(numbers)).all():
+        raise OverflowError
+    return numbers
 
 
 def unusable_values(array: Numbers) -> ValueError:
@@ -127,10 +124,10 @@ def _convert(X: Any) -> Numbers:
     refuse_dask("X", X)
     if issparse(X):
         raise TypeError("Sparse data is not supported. Pass X.toarray().")
-    if np.ma.is_masked(X):
+    if isinstance(X, np.ma.MaskedArray):
         X = np.where(X.mask, np.nan, X.data)
     try:
-        array = np.asarray(X)
+        array = np.asarray(X.to_numpy() if hasattr(X, "to_numpy") else X)
     except ValueError:
         _require_equal_lengths(X)
         raise

@@ -1,31 +1,67 @@
 """Series to the coefficients of a basis, and back."""
 
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
+from numpy.linalg import pinv
 from numpy.polynomial.chebyshev import chebvander
-from scipy.linalg import pinv
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from ..base import Estimator, Job, all_or_nothing, check_choice, count_threads, public
-from ..base.layers import apply_layers
+from .. import _core
+from ..base import Estimator, Floats, Job, all_or_nothing, check_choice, count_threads, public
+from .batches import in_batches, in_double_precision
 from .inputs import (
-    in_batches,
-    in_double_precision,
     read_array,
     read_like_training,
     read_training,
+    require_finite,
     require_fitted,
     unusable_values,
 )
-from .records import Numbers
+from .records import Numbers, as_doubles
 from .spectrum import Spectrum, read_coefficient_count
 
-_BATCH_VALUES = 2**20
+_BATCH_VALUES = 2**21
+_VALUES_WORTH_SHARING = 2**16
+_ALONE = Job(1)
 _MAX_POLYNOMIALS, _MAX_BASIS_VALUES = 512, 2**23
+# Up to this many coefficients, a product with their waves is faster than a fast transform.
+_FEW_COEFFICIENTS = 40
+
+
+def _job_for(array: Numbers) -> Job:
+    return _ALONE if array.size < _VALUES_WORTH_SHARING else Job(count_threads(None))
+
+
+def _product(rows: Numbers, matrix: Floats) -> Numbers:
+    """rows @ matrix, or OverflowError if that is not finite."""
+    if rows.dtype == np.float64:
+        return _core.layers.apply(rows, [(matrix, None)], None, _job_for(rows))
+
+    def multiply(batch: Numbers) -> Numbers:
+        if batch.dtype.kind == "c":
+            return _product(batch.real, matrix) + 1j * _product(batch.imag, matrix)
+        return _product(batch.astype(np.float64), matrix)
+
+    return in_batches(multiply, rows, _BATCH_VALUES // rows.shape[1] + 1)
+
+
+@lru_cache(maxsize=4)
+def _fourier_matrices(length: int, count: int, representation: str) -> tuple[Floats, Floats]:
+    """From real series to the parts of their coefficients, and back."""
+    spectrum = Spectrum(length, False, count)
+    analysis = as_doubles(spectrum.pull_back(np.eye(count)).T)
+    synthesis = spectrum.synthesize(np.eye(2 * count).view(np.complex128))
+    if representation == "complex":
+        return analysis, synthesis
+    order = np.r_[0 : 2 * count : 2, 1 : 2 * count : 2]
+    return analysis.take(order, axis=1), synthesis[order]
 
 
 class BasisTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
+    """Both directions take one channel a row, and raise OverflowError unless all stays finite."""
+
     def _prepare(self, length: int) -> int:
         """Sets the fitted state, and returns the number of outputs for one channel."""
         raise NotImplementedError
@@ -47,16 +83,12 @@ class BasisTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estima
     def transform(self, X: Any) -> Numbers:
         """One row of coefficients for each case, channel after channel."""
         array = read_like_training(self, X, channels=True)
-
-        def analyze(batch: Numbers) -> Numbers:
-            series = in_double_precision(batch, self.complex_input_)
-            coefficients = np.ascontiguousarray(self._forward(series.reshape(-1, series.shape[-1])))
-            if not np.isfinite(coefficients.view(np.float64)).all():
-                raise unusable_values(array)
-            return coefficients.reshape(len(batch), self.n_features_out_)
-
-        with np.errstate(over="ignore", invalid="ignore"):
-            return in_batches(analyze, array, _BATCH_VALUES // array[0].size + 1)
+        try:
+            return self._forward(array.reshape(-1, array.shape[-1])).reshape(
+                len(array), self.n_features_out_
+            )
+        except OverflowError:
+            raise unusable_values(array) from None
 
     def inverse_transform(self, X: Any) -> Numbers:
         """The series that have these coefficients and no others, shaped as at fit."""
@@ -66,10 +98,12 @@ class BasisTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estima
             raise ValueError(
                 f"X has {array.shape[1]} coefficients; expected {self.n_features_out_}."
             )
-        if not np.isfinite(array).all():
-            raise unusable_values(array)
-        array = in_double_precision(array, array.dtype.kind == "c")
-        return self._backward(array.reshape(len(array), *self.input_shape_[:-1], -1))
+        channels = self.n_features_in_ // self.input_shape_[-1]
+        try:
+            series = self._backward(array.reshape(len(array) * channels, -1))
+        except OverflowError:
+            raise unusable_values(array) from None
+        return series.reshape(len(array), *self.input_shape_)
 
     @property
     def _n_features_out(self) -> int:
@@ -123,16 +157,43 @@ class FourierTransformer(BasisTransformer):
     def _spectrum(self) -> Spectrum:
         return Spectrum(self.input_shape_[-1], self.complex_input_, self.n_coefficients_)
 
+    def _matrices(self) -> tuple[Floats, Floats] | None:
+        count, length = self.n_coefficients_, self.input_shape_[-1]
+        if self.complex_input_ or count > _FEW_COEFFICIENTS or count * length > 2**18:
+            return None
+        return _fourier_matrices(length, count, self.representation_)
+
     def _forward(self, series: Numbers) -> Numbers:
-        spectrum = self._spectrum()
-        kept = spectrum.analyze(series)[:, spectrum.kept]
-        return kept if self.representation_ == "complex" else np.hstack([kept.real, kept.imag])
+        if (matrices := self._matrices()) is None:
+            return in_batches(self._analyze, series, _BATCH_VALUES // series.shape[1] + 1)
+        parts = _product(series, matrices[0])
+        return parts.view(np.complex128) if self.representation_ == "complex" else parts
 
     def _backward(self, coefficients: Numbers) -> Numbers:
+        matrices = self._matrices()
+        if matrices and self.representation_ == "complex":
+            return _product(in_double_precision(coefficients, True).view(np.float64), matrices[1])
+        if matrices and coefficients.dtype.kind != "c":
+            return _product(coefficients, matrices[1])
+        return in_batches(
+            self._synthesize, coefficients, _BATCH_VALUES // self.input_shape_[-1] + 1
+        )
+
+    def _analyze(self, series: Numbers) -> Numbers:
+        spectrum, series = self._spectrum(), in_double_precision(series, self.complex_input_)
+        kept = np.ascontiguousarray(
+            spectrum.analyze(series, _job_for(series).threads)[:, spectrum.kept]
+        )
+
+        require_finite(kept)
+        return kept if self.representation_ == "complex" else np.hstack([kept.real, kept.imag])
+
+    def _synthesize(self, coefficients: Numbers) -> Numbers:
+        kept = require_finite(in_double_precision(coefficients, coefficients.dtype.kind == "c"))
         if self.representation_ == "concatenated":
-            real, imaginary = np.split(coefficients, 2, axis=-1)
-            coefficients = real + 1j * imaginary
-        return self._spectrum().synthesize(coefficients)
+            real, imaginary = np.split(kept, 2, axis=-1)
+            kept = real + 1j * imaginary
+        return self._spectrum().synthesize(kept, _job_for(kept).threads)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -175,15 +236,15 @@ class ChebyshevTransformer(BasisTransformer):
         most = min(length, _MAX_POLYNOMIALS, _MAX_BASIS_VALUES // length)
         automatic = int(2 * length**0.5)
         self.n_coefficients_ = read_coefficient_count(self.n_coefficients, automatic, most, length)
-        self.basis_ = chebvander(np.linspace(-1, 1, length), self.n_coefficients_ - 1).T
-        self.analysis_ = pinv(self.basis_)
+        self.basis_ = chebvander(np.linspace(-1, 1, length), self.n_coefficients_ - 1).T.copy()
+        self.analysis_ = np.ascontiguousarray(pinv(self.basis_, length * np.finfo(np.float64).eps))
         return self.n_coefficients_
 
     def _forward(self, series: Numbers) -> Numbers:
-        if self.complex_input_:
-            return np.asarray(series @ self.analysis_)
-        layer = self.analysis_, np.zeros(self.n_coefficients_)
-        return apply_layers(series, [layer], Job(count_threads(None)))
+        coefficients = _product(series, self.analysis_)
+        return (
+            coefficients.astype(np.complex128, copy=False) if self.complex_input_ else coefficients
+        )
 
     def _backward(self, coefficients: Numbers) -> Numbers:
-        return np.asarray(coefficients @ self.basis_)
+        return _product(coefficients, self.basis_)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..base import Floats
-from ..base.overflow import check_trained
+from .overflow import check_trained
 from .pairwise import PairwiseSVC
 
 

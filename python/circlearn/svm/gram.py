@@ -56,7 +56,9 @@ def kernel_matrix(
 
 def gram_matrix(kernel: Kernel, rows: Table, columns: Table, job: Job) -> Floats:
     """For tables as the kernel reads them."""
-    matrix = _core.kernels.matrix(kernel, *rows, *columns, job)
-    if not np.isfinite([matrix.min(), matrix.max()]).all():
-        raise ValueError("The kernel overflows on the linear columns. Use scale='standard'.")
-    return matrix
+    try:
+        return _core.kernels.matrix(kernel, *rows, *columns, job)
+    except OverflowError:
+        raise ValueError(
+            "The kernel overflows on the linear columns. Use scale='standard'."
+        ) from None

@@ -41,8 +41,6 @@ class PairwiseSVC(TabularClassifier):
     Subclasses have the parameters `probability`, `random_state`, `n_jobs` and `verbose`.
     """
 
-    _centre_columns = True
-
     def _fit_pairs(self, table: Table, targets: Targets, job: Job) -> None:
         """Set the fitted attributes, as new objects. Rows of weight 0 must have no influence."""
         raise NotImplementedError
@@ -63,7 +61,7 @@ class PairwiseSVC(TabularClassifier):
             Multiplies each row's loss.
         """
         calibrated = check_flag("probability", self.probability)
-        table, targets = self._read_training(X, y, sample_weight, centre=self._centre_columns)
+        table, targets = self._read_training(X, y, sample_weight, centre=True)
         with start_job(self.n_jobs, self.verbose, type(self).__name__) as job:
             share = 1 / (FOLDS + 1) if calibrated else 1
             self._fit_pairs(table, targets, job_part(job, 0, share))
@@ -107,11 +105,14 @@ class PairwiseSVC(TabularClassifier):
         return check_scores(self._pair_scores(table, job))
 
     def _decide(self, table: Table, job: Job) -> Floats:
-        scores, classes = self._finite_scores(table, job), len(self.classes_)
+        scores, classes = self._pair_scores(table, job), len(self.classes_)
         if hasattr(self, "calibration_"):
-            scores = _core.pairs.calibrate(scores, self.calibration_, classes, job)
+            scores = _core.pairs.calibrate(check_scores(scores), self.calibration_, classes, job)
         elif classes != 2 or scores.shape[1] != 1:
-            scores = _core.pairs.vote(scores, classes, job)
+            # There are fewer votes than scores to check, and a score that is not finite spoils two.
+            scores = check_scores(_core.pairs.vote(scores, classes, job))
+        else:
+            check_scores(scores)
         return scores[:, 0] if classes == 2 else scores
 
     def _choose(self, table: Table, job: Job) -> NDArray[Any]:

@@ -23,8 +23,9 @@ _COLLAPSED: tuple[str, ...] = (
     "values",
     "guide",
     "curvatures",
+    "intercepts",
 )
-_EXPANSION = ("points", "origin", "gaps", "coefficients", "class_sizes")
+_EXPANSION = ("points", "origin", "gaps", "coefficients", "class_sizes", "intercepts")
 # Fewer support vectors than this cost too little for their precision to matter to speed.
 _MANY_POINTS = 500
 
@@ -77,5 +78,4 @@ def score_pairs(scorer: Scorer, table: Table, job: Job) -> Floats:
     else:
         score, fields = _core.kernels.score_expansion, _EXPANSION
     scores: Floats = score(kernel, *map(scorer.__getitem__, fields), *table, job)
-    scores += scorer["intercepts"]
     return scores

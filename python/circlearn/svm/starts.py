@@ -13,10 +13,7 @@ def exact_pairs(
 ) -> list[tuple[Ints, Floats, float]]:
     """Each pair's support rows, signed dual coefficients and intercept."""
     kernel, classes = make_kernel(kernel_name), len(targets.classes)
-    # Newton's time hardly depends on C, and these models have no max_iter that could stop SMO.
-    machine = solve_exact(
-        table, targets.labels, targets.weights, classes, kernel, C, job, solver="newton"
-    )
+    machine = solve_exact(table, targets.labels, targets.weights, classes, kernel, C, job)
     warn_if_short(machine, kernel, table, C, None)
     pairs = zip(combinations(range(classes), 2), machine.intercepts.tolist(), strict=True)
     return [(*machine.pair(*pair), intercept) for pair, intercept in pairs]

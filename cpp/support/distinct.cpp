@@ -1,34 +1,34 @@
-#include "svm/newton/distinct.hpp"
+#include "support/distinct.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-namespace circlearn::newton {
+namespace circlearn {
 namespace {
 
 // An open-addressed set. An empty cell holds 0, which therefore needs no cell of its own.
-class PositionSet {
+class KeySet {
  public:
-  explicit PositionSet(Index limit)
+  explicit KeySet(Index limit)
       : bits_(std::bit_width(static_cast<std::uint64_t>(limit)) + 2),
         keys_(std::size_t{1} << bits_) {}
 
   [[nodiscard]] std::size_t cells() const { return keys_.size(); }
 
-  [[nodiscard]] std::size_t find(Position key) const {
+  [[nodiscard]] std::size_t find(std::uint32_t key) const {
     std::size_t cell = (key * 0x9E3779B97F4A7C15ULL) >> (64 - bits_);
     while (keys_[cell] != key && (keys_[cell] != 0 || cell == 0)) cell = (cell + 1) & (cells() - 1);
     return cell;
   }
 
-  bool insert(Position key) {
-    Position& held = keys_[find(key)];
+  bool insert(std::uint32_t key) {
+    std::uint32_t& held = keys_[find(key)];
     return held != key && (held = key, true);
   }
 
  private:
   int bits_;
-  std::vector<Position> keys_;
+  std::vector<std::uint32_t> keys_;
 };
 
 constexpr std::uint32_t kSmallPiece = 24;
@@ -66,10 +66,11 @@ void finish_by_insertion(VectorOf<std::uint64_t>& keys) {
 
 }  // namespace
 
-std::optional<std::vector<Position>> rank_few(std::vector<std::uint32_t>& values, Index limit) {
-  PositionSet seen(limit);
-  std::vector<Position> distinct{0};
-  for (const Position value : values) {
+std::optional<std::vector<std::uint32_t>> rank_few(std::vector<std::uint32_t>& values,
+                                                   Index limit) {
+  KeySet seen(limit);
+  std::vector<std::uint32_t> distinct{0};
+  for (const std::uint32_t value : values) {
     if (!seen.insert(value)) continue;
     distinct.push_back(value);
     if (std::ssize(distinct) > limit) return std::nullopt;
@@ -82,16 +83,16 @@ std::optional<std::vector<Position>> rank_few(std::vector<std::uint32_t>& values
   return distinct;
 }
 
-std::vector<Position> rank_by_sorting(std::vector<std::uint32_t>& values) {
+std::vector<std::uint32_t> rank_by_sorting(std::vector<std::uint32_t>& values) {
   const Index count = std::ssize(values);
   VectorOf<std::uint64_t> keys(count);
   for (Index row = 0; row < count; ++row) keys[row] = std::uint64_t{values[row]} << 32 | row;
   partition_by_radix(keys.data(), count, 32);
   finish_by_insertion(keys);
-  std::vector<Position> distinct(count + 1);
+  std::vector<std::uint32_t> distinct(count + 1);
   std::uint32_t rank = 0;
   for (const std::uint64_t key : keys) {
-    const auto value = static_cast<Position>(key >> 32);
+    const auto value = static_cast<std::uint32_t>(key >> 32);
     rank += value != distinct[rank] ? 1 : 0;
     distinct[rank] = value;
     values[static_cast<std::uint32_t>(key)] = rank;
@@ -101,4 +102,4 @@ std::vector<Position> rank_by_sorting(std::vector<std::uint32_t>& values) {
   return distinct;
 }
 
-}  // namespace circlearn::newton
+}  // namespace circlearn

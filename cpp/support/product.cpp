@@ -1,9 +1,9 @@
-#include "lvq/product.hpp"
+#include "support/product.hpp"
 
 #include <algorithm>
 #include <array>
 
-namespace circlearn::lvq {
+namespace circlearn {
 namespace {
 
 constexpr int kLanes = std::max<int>(EIGEN_MAX_STATIC_ALIGN_BYTES / sizeof(double), 2);
@@ -11,6 +11,9 @@ constexpr int kLanes = std::max<int>(EIGEN_MAX_STATIC_ALIGN_BYTES / sizeof(doubl
 constexpr int kTileVectors = kLanes == 8 ? 4 : 2;
 // A strip of the right operand this deep stays in the first-level cache.
 constexpr Index kDepth = 128;
+
+// Rows that lie far apart compete for cache sets, so a strip that many rows use is copied together.
+constexpr Index kFarStep = 64, kManyRows = 24;
 
 struct Operands {
   const double* left;
@@ -73,6 +76,8 @@ void multiply_in_strips(const Operands& whole) {
   const Index vectors = ceil_div(whole.width, Lanes);
   const Index strips = ceil_div(vectors, kVectors);
   const Index depth = ceil_div(whole.depth, ceil_div(whole.depth, kDepth));
+  const bool packs = Lanes == kLanes && whole.right_step >= kFarStep && whole.rows >= kManyRows;
+  Eigen::Matrix<double, kDepth, kLanes * kTileVectors, Eigen::RowMajor> packed;
   for (Index k = 0; k < whole.depth; k += depth) {
     // Rounding down makes the last strip the widest, so its overlap stays inside it.
     for (Index strip = 0; strip < strips; ++strip) {
@@ -84,6 +89,14 @@ void multiply_in_strips(const Operands& whole) {
       part.depth = std::min(depth, whole.depth - k);
       part.width = std::min((strip + 1) * vectors / strips * Lanes, whole.width) - begin;
       part.adding = whole.adding || k > 0;
+      if (packs) {
+        for (Index row = 0; row < part.depth; ++row) {
+          packed.row(row).head(part.width) =
+              Eigen::RowVectorXd::Map(part.right + row * whole.right_step, part.width);
+        }
+        part.right = packed.data();
+        part.right_step = packed.cols();
+      }
       multiply_strip<Lanes, kVectors>(part);
     }
   }
@@ -97,6 +110,22 @@ void multiply(const RowMatrixView& left, const RowMatrixView& right, RowMatrixSp
                               right.cols(), false});
 }
 
+void multiply_columns(const MatrixView& left, const MatrixView& right, Eigen::Ref<Matrix> result) {
+  if (left.size() == 0) {
+    result.setZero();
+    return;
+  }
+  multiply_in_strips<kLanes>({right.data(), right.outerStride(), 1, left.data(), left.outerStride(),
+                              result.data(), result.outerStride(), right.cols(), right.rows(),
+                              left.rows(), false});
+}
+
+Matrix multiply_columns(const MatrixView& left, const MatrixView& right) {
+  Matrix result(left.rows(), right.cols());
+  multiply_columns(left, right, result);
+  return result;
+}
+
 void add_transposed_product(const RowMatrixView& left, const RowMatrixView& right,
                             RowMatrixSpan result) {
   multiply_in_strips<kLanes>({left.data(), 1, left.outerStride(), right.data(), right.outerStride(),
@@ -104,4 +133,4 @@ void add_transposed_product(const RowMatrixView& left, const RowMatrixView& righ
                               right.cols(), true});
 }
 
-}  // namespace circlearn::lvq
+}  // namespace circlearn

@@ -2,14 +2,16 @@
 // BLAS would pass over memory for each step, and its threads can take milliseconds to wake.
 #pragma once
 
-#include "lvq/product.hpp"
+#include <optional>
+
+#include "support/strided_rows.hpp"
 #include "support/team.hpp"
 
-namespace circlearn::lvq {
+namespace circlearn {
 
 struct Layer {
   RowMatrixView weights;
-  VectorView bias;
+  std::optional<VectorView> bias;
 };
 
 // The first layer takes (row - center) * factor, or the row itself if those are empty. The others
@@ -20,7 +22,8 @@ struct Layers {
 
   // The width of the result. Raises unless all shapes fit together.
   [[nodiscard]] Index outputs(Index inputs) const;
-  void apply(const RowMatrixView& rows, RowMatrixSpan result, Team& team) const;
+  // `result` is contiguous. Throws std::overflow_error unless it is finite.
+  void apply(const StridedRows& rows, RowMatrixSpan result, Team& team) const;
 };
 
-}  // namespace circlearn::lvq
+}  // namespace circlearn
