@@ -1,8 +1,9 @@
 """The public functions of the sweep, each beside a stated baseline."""
 
+import gzip
+import io
 from collections.abc import Callable, Iterator
 from functools import partial
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 import dask.array as da
@@ -57,12 +58,13 @@ def on_base_case(shape: Shape) -> Iterator[Function]:
     yield from _effects(shape)
     yield from _series_plots(shape)
     yield from _dask(shape)
-    table = files("circlearn.datasets") / "weather.csv.gz"
+    text = datasets.load_weather(as_frame=True).data.to_csv(index=False, float_format="%g").encode()
+    packed = gzip.compress(text)
     yield Function(
         "datasets.load_weather",
-        "pandas.read_csv",
+        "pandas.read_csv on the same table, gzipped",
         datasets.load_weather,
-        lambda: pd.read_csv(str(table)),
+        lambda: pd.read_csv(io.BytesIO(packed), compression="gzip"),
     )
 
 

@@ -27,6 +27,15 @@ auto with_team(const py::object& job, const Work& work) {
   return work(team);
 }
 
+template <class Value>
+Value choose(const std::string& name,
+             std::initializer_list<std::pair<const char*, Value>> choices) {
+  for (const auto& [key, value] : choices) {
+    if (name == key) return value;
+  }
+  throw std::invalid_argument("unknown option " + name);
+}
+
 // A file that declares a Topic becomes a submodule of circlearn._core.
 struct Topic {
   using Bind = void (*)(py::module_&);

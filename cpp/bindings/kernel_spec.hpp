@@ -12,10 +12,10 @@ inline KernelSpec read_kernel(const py::dict& kernel, Index angles) {
   const auto wave = kernel["wave"].cast<std::string>();
   const auto profile = kernel["profile"].cast<std::string>();
   KernelSpec spec{
-      .wave = wave == "cosine" ? Wave::kCosine : Wave::kTriangle,
-      .profile = profile == "joint"         ? Profile::kJoint
-                 : profile == "exponential" ? Profile::kExponential
-                                            : Profile::kPower,
+      .wave = choose<Wave>(wave, {{"cosine", Wave::kCosine}, {"triangle", Wave::kTriangle}}),
+      .profile = choose<Profile>(profile, {{"power", Profile::kPower},
+                                           {"exponential", Profile::kExponential},
+                                           {"joint", Profile::kJoint}}),
       .degree = kernel["degree"].cast<int>(),
       .offset = kernel["offset"].cast<double>(),
       .kappa = kernel["kappa"].cast<double>(),

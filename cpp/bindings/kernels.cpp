@@ -39,12 +39,15 @@ const Topic kernels_topic("kernels", [](py::module_& module) {
   module.def("embed",
              [](const py::dict& kernel, const MatrixView& phases, const MatrixView& linear) {
                const Table table(phases, linear);
-               return embed(read_kernel(kernel, phases.cols()), table.phases, table.linear);
+               const KernelSpec spec = read_kernel(kernel, phases.cols());
+               const py::gil_scoped_release released;
+               return embed(spec, table.phases, table.linear);
              });
   module.def("origin", [](const py::dict& kernel, Index angles, const MatrixView& points) {
     const KernelSpec spec = read_kernel(kernel, angles);
     require(angles >= 0 && spec.angle_coordinates() <= points.cols(),
             "the points lack some angles");
+    const py::gil_scoped_release released;
     return kernel_origin(spec, points);
   });
   module.def("matrix", [](const py::dict& kernel, const MatrixView& row_phases,

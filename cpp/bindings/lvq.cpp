@@ -16,15 +16,6 @@ Value field(const py::handle& record, const char* name) {
   return record.attr(name).cast<Value>();
 }
 
-template <class Value>
-Value choose(const std::string& name,
-             std::initializer_list<std::pair<const char*, Value>> choices) {
-  for (const auto& [key, value] : choices) {
-    if (name == key) return value;
-  }
-  throw std::invalid_argument("unknown option " + name);
-}
-
 Samples read_samples(Arrays& arrays, const py::handle& record) {
   return {arrays.matrix(record.attr("rows")), arrays.integers(record.attr("labels")),
           arrays.vector(record.attr("weights"))};

@@ -29,4 +29,24 @@ inline void unit_circle(const double* turns, Index count, double* __restrict cos
   }
 }
 
+// Writes cos x, sin x, cos 2x, sin 2x, ... as columns, each found by rotating the one before. An
+// unknown angle gives zeros, the mean over the circle.
+inline void write_harmonics(const double* turns, Eigen::Ref<Matrix> waves) {
+  const double *first_cosines = waves.col(0).data(), *first_sines = waves.col(1).data();
+  unit_circle(turns, waves.rows(), waves.col(0).data(), waves.col(1).data());
+  for (double* wave : {waves.col(0).data(), waves.col(1).data()}) {
+    for (Index i = 0; i < waves.rows(); ++i) wave[i] = std::isnan(wave[i]) ? 0.0 : wave[i];
+  }
+  for (Index column = 2; column < waves.cols(); column += 2) {
+    const double *last_cosines = waves.col(column - 2).data(),
+                 *last_sines = waves.col(column - 1).data();
+    double *cosines = waves.col(column).data(), *sines = waves.col(column + 1).data();
+#pragma GCC ivdep
+    for (Index i = 0; i < waves.rows(); ++i) {
+      cosines[i] = last_cosines[i] * first_cosines[i] - last_sines[i] * first_sines[i];
+      sines[i] = last_sines[i] * first_cosines[i] + last_cosines[i] * first_sines[i];
+    }
+  }
+}
+
 }  // namespace circlearn

@@ -3,32 +3,6 @@
 #include "kernels/circle.hpp"
 
 namespace circlearn {
-namespace {
-
-// Higher harmonics come from rotating by the first. An unknown angle has all features zero.
-void fill_harmonics(const VectorView& phases, const Vector& strengths,
-                    Eigen::Ref<Matrix> features) {
-  const Index rows = phases.size();
-  unit_circle(phases.data(), rows, features.col(0).data(), features.col(1).data());
-  auto first = features.leftCols(2).array();
-  first = (first == first).select(first, 0.0);  // NOLINT(misc-redundant-expression)
-  const double* cosines = features.col(0).data();
-  const double* sines = features.col(1).data();
-  for (Index m = 1; m < strengths.size(); ++m) {
-    const double* __restrict last_cosines = features.col(2 * m - 2).data();
-    const double* __restrict last_sines = features.col(2 * m - 1).data();
-    double* __restrict next_cosines = features.col(2 * m).data();
-    double* __restrict next_sines = features.col(2 * m + 1).data();
-    const double scale = std::sqrt(m == 1 ? strengths[1] : strengths[m] / strengths[m - 1]);
-    for (Index i = 0; i < rows; ++i) {
-      next_cosines[i] = scale * (last_cosines[i] * cosines[i] - last_sines[i] * sines[i]);
-      next_sines[i] = scale * (last_sines[i] * cosines[i] + last_cosines[i] * sines[i]);
-    }
-  }
-  first *= std::sqrt(strengths[0]);
-}
-
-}  // namespace
 
 bool FeatureMap::is_exact(const KernelSpec& spec) {
   if (spec.profile == Profile::kJoint) return false;
@@ -73,8 +47,10 @@ Matrix FeatureMap::raw_features(const MatrixView& phases, const MatrixView& line
   }
   const Index width = 2 * spec_->harmonics.size();
   for (Index column = 0; column < spec_->angles - angle_curves_; ++column) {
-    fill_harmonics(phases.col(column), spec_->harmonics,
-                   features.middleCols(column * width, width));
+    auto waves = features.middleCols(column * width, width);
+    write_harmonics(phases.col(column).data(), waves);
+    for (Index wave = 0; wave < width; ++wave)
+      waves.col(wave) *= std::sqrt(spec_->harmonics[wave / 2]);
   }
   if (reads_linear()) features.rightCols(linear.cols()) = linear;
   return features;

@@ -40,7 +40,7 @@ Matrix embed(const KernelSpec& spec, const MatrixView& phases, const MatrixView&
 }
 
 Vector kernel_origin(const KernelSpec& spec, const MatrixView& points) {
-  const bool dot_product = spec.profile != Profile::kJoint && !spec.ranked;
+  const bool dot_product = spec.uses_dot_product();
   Vector origin = Vector::Zero(points.cols());
   for (Index column = 0; column < (dot_product ? spec.angle_coordinates() : points.cols());
        ++column) {
@@ -76,7 +76,7 @@ template <class Scalar>
 VectorOf<Scalar> Kernel<Scalar>::diagonal(const Targets& points) const {
   // A point's angles are all at distance zero from themselves, so only their gaps matter.
   const Index angle_width = spec_->angle_coordinates();
-  const bool dot_product = spec_->profile != Profile::kJoint && !spec_->ranked;
+  const bool dot_product = spec_->uses_dot_product();
   MatrixOf<Scalar> gaps = points * Scalar(0);
   VectorOf<Scalar> result(points.rows());
   fill(gaps, RowMatrixOf<Scalar>::Zero(1, points.cols()), result);

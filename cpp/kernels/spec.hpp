@@ -26,6 +26,7 @@ struct KernelSpec {
   Index angles = 0;
   Vector harmonics;  // a summed cosine-wave term is mean + Σ harmonics[m − 1] cos(mΔ)
 
+  [[nodiscard]] bool uses_dot_product() const { return profile != Profile::kJoint && !ranked; }
   [[nodiscard]] Index angle_coordinates() const { return angles * (wave == Wave::kCosine ? 2 : 1); }
 };
 

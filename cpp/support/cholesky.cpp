@@ -44,9 +44,11 @@ void add_row_products(const MatrixView& rows, double factor, Eigen::Ref<Matrix> 
   });
 }
 
-Cholesky::Cholesky(const Matrix& matrix, Team& team) {
+Cholesky::Cholesky(const Matrix& matrix, Team& team) : factor_(matrix.rows(), matrix.cols()) {
   for (const double lift : {0.0, 1e-14, 1e-12, 1e-10, 1e-8, 1e-6, 1e-4, 1e-2}) {
-    factor_ = matrix;
+    team.for_chunks(matrix.cols(), kBlockDepth, [&](Index first, Index count) {
+      factor_.middleCols(first, count) = matrix.middleCols(first, count);
+    });
     factor_.diagonal() *= 1 + lift;
     if (factorize(factor_, team)) return;
   }

@@ -48,10 +48,13 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f".{_HOMES[name]}", __name__), name)
-    if name in _SUBPACKAGES:
-        return import_module(f".{name}", __name__)
-    if name == "__version__":
-        return import_module("importlib.metadata").version(__name__)
+    try:
+        if name in _SUBPACKAGES:
+            return import_module(f".{name}", __name__)
+        if name == "__version__":
+            return import_module("importlib.metadata").version(__name__)
+    except ImportError as error:  # a missing extra must not break help() or hasattr()
+        raise AttributeError(str(error)) from error
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

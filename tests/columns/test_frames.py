@@ -1,8 +1,10 @@
+from datetime import date
 from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -65,7 +67,7 @@ def test_categories_are_one_hot_and_unscaled(X):
     state, table = fit_columns(X, None, "standard")
     assert_array_equal(table.linear, [[0, 1], [1, 0], [0, 0], [0, 1]])
     assert state["linear_name"] == ["site_a", "site_b"]
-    assert state["linear_kind"] == ["one-hot"] * 2
+    assert state["linear_category"].tolist() == [0, 1]
     for later in (pd.Categorical(["new", "b"]), ["new", "b"], [None, "b"]):
         assert_array_equal(
             read_columns(state, pd.DataFrame({"site": later})).linear, [[0, 0], [0, 1]]
@@ -152,3 +154,44 @@ def test_repeated_names_are_refused():
 def test_names_on_several_levels():
     X = pd.DataFrame({("wind", "speed"): [3], ("wind", "from"): [90]})
     assert fit_columns(X, {("wind", "from"): 360}, None)[1].phases.tolist() == [[0.25]]
+
+
+def test_arrow_categories_of_numbers_are_categories():
+    frame = pd.DataFrame({"station": pd.Categorical([10, 30, None, 20])})
+    table = pa.concat_tables([pa.table(frame[:2]), pa.table(frame[2:])])
+    expected = [[1, 0, 0], [0, 0, 1], [0, 0, 0], [0, 1, 0]]
+    assert_array_equal(fit_columns(table, None, None)[1].linear, expected)
+
+
+def test_arrow_dates_have_no_time_of_day():
+    dates = pa.table({"when": pa.array([date(2024, 3, 1), None], pa.date64())})
+    assert fit_columns(dates, None, None)[0]["phase_kind"] == ["week", "year"]
+
+
+@pytest.mark.parametrize(
+    ("trained", "given"),
+    [
+        (pd.cut([1, 5], [0, 3, 10]), pd.cut([1, 5], [0.0, 3, 10])),
+        (pd.Categorical([0.1, 0.2]), np.float32([0.1, 0.2])),
+        (pd.Categorical(np.float32([0.1, 0.2])), [0.1, 0.2]),
+    ],
+)
+def test_categories_survive_a_change_of_type(trained, given):
+    assert_array_equal(
+        read_columns(linear(trained)[0], pd.DataFrame({"c": given})).linear, np.eye(2)
+    )
+
+
+def test_long_identifiers_are_matched_exactly_or_refused():
+    ids = np.array([2**60 + 1, 2**60 + 2])
+    state = linear(pd.Categorical(ids))[0]
+    assert_array_equal(read_columns(state, pd.DataFrame({"c": ids})).linear, np.eye(2))
+    with pytest.raises(ValueError, match="too long"):
+        read_columns(state, pd.DataFrame({"c": ids.astype(np.uint64)}))
+
+
+def test_each_column_of_a_list_of_rows_keeps_its_type():
+    hours = [np.timedelta64(6, "h"), np.timedelta64(7, "h")]
+    for rows in ([[10.0, True], [20.0, False]], [[hours[0], 1], [hours[1], 2]]):
+        frame = pd.DataFrame(dict(enumerate(map(list, zip(*rows, strict=True)))))
+        assert_array_equal(*(fit_columns(X, None, None)[1].linear for X in (rows, frame)))

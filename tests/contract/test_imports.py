@@ -87,3 +87,8 @@ def test_importing_is_quick_and_loads_no_optional_library():
     assert not {"torch", "matplotlib", "dask", "distributed", "polars", "tqdm"} & {*loaded.split()}
     # The target of 100 ms is measured in bench/. This allows for compiling the sources as well.
     assert float(seconds) < 0.5
+
+
+def test_help_works_without_the_extras():
+    code = "import sys, pydoc, circlearn; sys.modules['dask'] = None; pydoc.render_doc(circlearn)"
+    assert run_python(f"{code}; print(hasattr(circlearn, 'dask'))").split() == [b"False"]

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from circlearn import kernel_matrix
+from circlearn import ChebyshevTransformer, DirectionalSVC, kernel_matrix
 from estimators import ALL, calls, each, make, outputs
 from primal_cases import PERIODS, make_rows
 
@@ -65,3 +65,14 @@ def test_in_predict(name, noise):
 def test_in_kernel_matrix():
     X = np.tile(make_rows(4000)[0], 200)
     assert_stops(lambda: kernel_matrix(X, periods=PERIODS[0], kernel="laplace"))
+
+
+def test_in_a_large_factorisation():
+    X = np.random.default_rng(0).uniform(0, 360, (5000, 70))
+    model = DirectionalSVC(360, kernel="von_mises", kappa=10, solver="newton")
+    assert_stops(lambda: model.fit(X, np.arange(5000) % 2))
+
+
+def test_in_a_large_decomposition():
+    X = np.random.default_rng(0).normal(size=(10, 16_000))
+    assert_stops(lambda: ChebyshevTransformer(512).fit(X))

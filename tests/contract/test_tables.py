@@ -3,11 +3,22 @@
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.metrics import accuracy_score
 
 from circlearn import kernel_matrix
-from estimators import ALL, TABULAR, TABULAR_CLASSIFIERS, each, make, make_exact, outputs
+from estimators import (
+    ALL,
+    CLASSIFIERS,
+    TABULAR,
+    TABULAR_CLASSIFIERS,
+    each,
+    make,
+    make_exact,
+    outputs,
+)
 from mixed_table import PERIODS, mixed_table
 from primal_cases import make_rows
 
@@ -135,3 +146,62 @@ def test_kernel_matrix_reads_tables_as_the_estimators_do():
         kernel_matrix(frame[NAMES[::-1]], frame, periods=periods)
     with pytest.raises(ValueError, match=r"large|overflow"):
         kernel_matrix(frame * 1e200, periods=periods, scale=None)
+
+
+@each(ALL)
+def test_arrow_tables_and_batches_are_frames(name):
+    X, y = make_rows(60)
+    table = pa.table(frame_of(X))
+    expected = outputs(make(name).fit(X, y), X)
+    for given in (table, table.to_batches()[0]):
+        model = make(name).fit(given, y)
+        assert_allclose(outputs(model, given), expected, rtol=0, atol=1e-9)
+        with pytest.raises(ValueError, match="load"):
+            outputs(model, given.select(NAMES[::-1]))
+
+
+@each(ALL)
+def test_columns_named_by_numbers_keep_their_places(name):
+    X, y = make_rows(60)
+    for trained, changed in [([400, 410, 420, 430], [410, 400, 420, 430]), (range(4), range(1, 5))]:
+        model = make(name).fit(pd.DataFrame(X, columns=trained), y)
+        assert_array_equal(outputs(model, pd.DataFrame(X)), outputs(model, X))
+        with pytest.raises(ValueError, match="in training they were"):
+            outputs(model, pd.DataFrame(X, columns=changed))
+
+
+@each(ALL)
+def test_what_is_not_yet_a_table_says_how_to_make_one(name):
+    X, y = make_rows(60)
+    frame = frame_of(X)
+    for given in (frame.to_dict("list"), frame.to_dict("records"), frame.to_records(index=False)):
+        with pytest.raises(TypeError, match="Make a data frame"):
+            make(name).fit(given, y)
+    with pytest.raises(TypeError, match="collect"):
+        make(name).fit(pl.DataFrame(X).lazy(), y)
+
+
+@each(CLASSIFIERS)
+def test_score_takes_the_labels_that_fit_takes(name):
+    X, y = make_rows(60)
+    weights = np.arange(60.0)
+    model = make(name).fit(X, y)
+    expected = accuracy_score(y, model.predict(X), sample_weight=weights)
+    with pytest.raises(ValueError, match="the classes are like"):
+        model.score(X, y.astype(str))
+    for labels in (pd.Series(y == 1, dtype=object), pd.Series(y.astype(str), dtype="string")):
+        assert make(name).fit(X, labels).score(X, labels, weights) == pytest.approx(expected)
+
+
+@each(CLASSIFIERS)
+def test_a_gap_in_a_list_of_labels_is_no_class(name):
+    X, y = make_rows(60)
+    with pytest.raises(ValueError, match=r"Unknown label type|missing label"):
+        make(name).fit(X, [np.nan, *map(str, y[1:])])
+
+
+def test_a_warning_points_at_the_callers_line():
+    X, y = make_rows(60)
+    with pytest.warns(UserWarning, match="radians") as caught:
+        make("newton").fit(X / 100, y)
+    assert caught[0].filename == __file__

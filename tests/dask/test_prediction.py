@@ -2,6 +2,7 @@ import dask.array as da
 import dask.dataframe as dd
 import numpy as np
 import pytest
+from sklearn.compose import make_column_transformer
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
@@ -72,3 +73,19 @@ def test_nothing_is_computed_and_mistakes_show_at_once():
         circlearn.dask.predict(model, unread[COLUMNS], method="fit")
     with pytest.raises(TypeError, match="estimator's own predict"):
         circlearn.dask.predict(model, frame[COLUMNS])
+
+
+def test_series_with_channels():
+    X, y = np.random.default_rng(0).normal(size=(40, 2, 32)), np.arange(40) % 3
+    model = circlearn.FourierGMLVQ().fit(X, y)
+    for method in ("predict", "predict_proba"):
+        found = circlearn.dask.predict(model, da.from_array(X, (15, 1, 16)), method=method)
+        np.testing.assert_allclose(found.compute(), getattr(model, method)(X))
+
+
+def test_a_frame_may_lack_the_columns_that_a_pipeline_drops():
+    frame = make_frame(100, 2)
+    picker = make_column_transformer(("passthrough", COLUMNS[:1]))
+    model = make_pipeline(picker, VonMisesNB(360)).fit(frame[COLUMNS], frame["label"])
+    found = circlearn.dask.predict(model, dd.from_pandas(frame[COLUMNS[:1]], npartitions=2))
+    np.testing.assert_array_equal(found.compute(), model.predict(frame[COLUMNS]))

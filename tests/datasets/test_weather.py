@@ -8,7 +8,7 @@ from circlearn.datasets import load_weather
 
 
 def test_the_table_is_small_and_credited():
-    assert len((files("circlearn.datasets") / "weather.csv.gz").read_bytes()) < 300_000
+    assert len((files("circlearn.datasets") / "weather.npz").read_bytes()) < 300_000
     assert "CC0" in load_weather().DESCR
 
 

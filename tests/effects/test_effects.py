@@ -19,7 +19,7 @@ from circlearn import (
     WaveSVC,
     kernel_matrix,
 )
-from circlearn.effects import additive, contributions, decision_surface, effect_curves, terms
+from circlearn.effects import additive, contributions, decision_surface, effect_curves, probes
 from mixed_table import PERIODS, TERMS, mixed_table
 
 SUMMED = [
@@ -106,7 +106,7 @@ def test_a_curve_is_the_fitted_wave():
 def test_curves_are_the_mean_change_in_the_decision_function(model, monkeypatch):
     if isinstance(model, DirectionalMLPClassifier):
         pytest.importorskip("torch")
-    monkeypatch.setattr(terms, "BLOCK_CELLS", 5000)
+    monkeypatch.setattr(probes, "_BLOCK_CELLS", 5000)
     X, y = mixed_table(rows=60)
     model = clone(model).fit(X, y)
     for curve in effect_curves(model, X, ["wind", 2, "site"], n_points=5):

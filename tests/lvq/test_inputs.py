@@ -91,14 +91,14 @@ def test_faults_in_labels_and_weights(make):
     for arguments, message in [
         ((X, 0 * y), "one class"),
         ((X[:0], y[:0]), "0 sample"),
-        ((X, y[1:]), "60 rows, but y has 59"),
+        ((X, y[1:]), "samples: 60 and 59"),
         ((X, X[:, 0]), "continuous"),
         ((X, y, -np.ones(60)), "not negative"),
         ((X, y, np.zeros(60)), "weight is zero"),
     ]:
         with pytest.raises(ValueError, match=message):
             make().fit(*arguments)
-    with pytest.raises(ValueError, match="y_val has the label 3"):
+    with pytest.raises(ValueError, match=r"y_val holds \[3\]"):
         make().fit(X, y, X_val=X, y_val=y + 1)
     with pytest.raises(ValueError, match="both X_val and y_val"):
         make().fit(X, y, X_val=X)
@@ -137,3 +137,20 @@ def test_limits_are_refused_before_any_work():
         FourierGMLVQ().fit(np.hstack([X, X]), y).time_relevance_matrix()
     for options in ({"relevance": "diagonal"}, {"n_components": 2}):
         assert GMLVQ(**options).fit(X, y).score(X, y) == 1
+
+
+def test_complex_objects_stay_complex():
+    X, y = blobs()
+    X = X + 1j * X[:, ::-1]
+    objects = np.array([[np.complex128(value) for value in row] for row in X], dtype=object)
+    np.testing.assert_array_equal(GMLVQ().fit(objects, y).omega_, GMLVQ().fit(X, y).omega_)
+
+
+def test_channels_in_cells_are_checked_by_name():
+    X, y = blobs()
+    frame = pd.DataFrame({"a": list(X), "b": list(X**2)})
+    model = FourierGMLVQ().fit(frame, y)
+    expected = FourierGMLVQ().fit(np.stack([X, X**2], axis=1), y)
+    np.testing.assert_array_equal(model.omega_, expected.omega_)
+    with pytest.raises(ValueError, match="in training they were"):
+        model.predict(frame[["b", "a"]])

@@ -74,3 +74,18 @@ def test_errors_name_the_limit_or_the_row(kind, limit):
     X[3, 2] = np.nan
     with pytest.raises(ValueError, match="Row 3 of X contains NaN"):
         transformer.transform(X)
+
+
+@pytest.mark.parametrize("representation", ["complex", "concatenated"])
+@pytest.mark.parametrize("count", [40, 41])  # either side of the switch to a fast transform
+def test_many_long_series_agree_with_numpy(count, representation):
+    X = np.asfortranarray(np.random.default_rng(0).normal(size=(25_000, 90)))
+    kept = np.fft.rfft(X)[:, :count]
+    expected = kept if representation == "complex" else np.hstack([kept.real, kept.imag])
+    transformer = FourierTransformer(count, representation=representation)
+    assert np.abs(transformer.fit_transform(X) - expected).max() < 1e-11
+    assert np.abs(transformer.inverse_transform(expected) - np.fft.irfft(kept, 90)).max() < 1e-11
+    X[-1, 7] = expected[-1, 7] = np.nan
+    for call, given in [(transformer.transform, X), (transformer.inverse_transform, expected)]:
+        with pytest.raises(ValueError, match="Row 24999 of X contains NaN"):
+            call(given)

@@ -37,7 +37,7 @@ def test_each_column_is_drawn_on_its_own_dial():
     assert [marks(ax)[2] for ax in (wind, day, year, site)] == ["E", "06:00", "Mar", "c"]
     curves = effect_curves(model, X)
     assert_allclose(level.lines[-1].get_xydata().T, [curves[3].values, curves[3].effect[:, 0]])
-    assert_allclose([bar.get_height() for bar in site.patches[3:]], curves[4].effect[:, 0])
+    assert_allclose([bar.get_height() for bar in site.patches], curves[4].effect[:, 0])
     assert key(wind) == ["towards c01", "towards c00", "share of rows"]
 
     # The wind favours c01 most from the east, so on screen its curve reaches furthest to the right.

@@ -118,7 +118,7 @@ def test_stream_mistakes_are_named_and_change_nothing():
         model.partial_fit(X, y + 1)
     with pytest.raises(ValueError, match="earlier calls"):
         model.partial_fit(X, y, classes=[0, 1, 2])
-    with pytest.raises(ValueError, match="differ in length"):
+    with pytest.raises(ValueError, match="samples: 300 and 299"):
         model.partial_fit(X, y[1:])
     with pytest.raises(ValueError, match="n_harmonics"):
         model.set_params(n_harmonics=2).partial_fit(X, y)
@@ -126,3 +126,12 @@ def test_stream_mistakes_are_named_and_change_nothing():
         model.set_params(class_weight="balanced").partial_fit(X, y)
     np.testing.assert_array_equal(model.decision_function(X), before)
     assert not hasattr(PegasosSVC(probability=True), "partial_fit")
+
+
+def test_rows_without_weight_leave_no_trace_in_a_stream():
+    X, y = make_rows(300, classes=3)
+    X[y == 2, 2] += 100
+    model = PegasosSVC(PERIODS, class_weight={2: 0}).partial_fit(X, y, [0, 1, 2])
+    assert model.columns_["linear_mean"] == pytest.approx(X[y < 2, 2:].mean(axis=0))
+    before = model.decision_function(X)
+    np.testing.assert_array_equal(model.partial_fit(X, y, None, 0).decision_function(X), before)

@@ -166,3 +166,25 @@ def test_blocks_of_rows_change_nothing(monkeypatch, probability):
 def test_one_progress_bar_covers_the_folds(capsys):
     PegasosSVC(PERIODS, probability=True, verbose=True).fit(*make_rows())
     assert capsys.readouterr().err.count("\n") == 1
+
+
+@pytest.mark.parametrize("unit", [1, 1 / 997])
+@pytest.mark.parametrize("name", ["DirectionalSVC", "AsymmetricKernelSVC"])
+def test_a_table_of_counts_gives_the_probabilities_of_its_rows(name, unit):
+    rng = np.random.default_rng(0)
+    hours = rng.integers(0, 24, 6000)
+    y = rng.random(6000) < expit(1.5 * np.cos(hours * np.pi / 12))
+    cells, counts = np.unique(np.column_stack([hours, y]), axis=0, return_counts=True)
+    model = getattr(circlearn, name)(24, probability=True)
+    expected = log_loss(y, model.fit(hours[:, None], y).predict_proba(hours[:, None]))
+    model.set_params(C=1 / unit).fit(cells[:, :1], cells[:, 1], unit * counts)
+    assert log_loss(y, model.predict_proba(hours[:, None])) < expected + 0.01 < np.log(2) - 0.05
+
+
+def test_a_weight_that_a_class_shares_leaks_no_row_into_its_own_fold():
+    X, y = make_rows(300)
+    model = circlearn.DirectionalSVC(PERIODS, kernel="joint_von_mises", probability=True)
+    found = model.fit(X, y, np.where(y == 1, 6, 2)).calibration_
+    model.set_params(class_weight={0: 2, 1: 6}).fit(X, y)
+    # The weights also move the scaling, a little.
+    assert found[0, 0] == pytest.approx(model.calibration_[0, 0], rel=0.1)

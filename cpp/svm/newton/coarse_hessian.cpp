@@ -5,6 +5,8 @@
 namespace circlearn::newton {
 namespace {
 
+constexpr Index kManyFeatures = 1000;
+
 // A value as a mix of two entries of the coarse curve. An unknown angle is the last entry.
 struct Hat {
   std::int32_t left;
@@ -42,7 +44,7 @@ class Assembler {
         coarse_(coarse),
         team_(team),
         roots_(curvatures.cwiseSqrt()),
-        hessian_(Matrix::Zero(coarse.size(), coarse.size())),
+        hessian_(coarse.size(), coarse.size()),
         knot_hats_(coarse.curves()),
         row_hats_(coarse.curves()) {
     design.space().for_each_curve(team, [&](Index curve) {
@@ -51,6 +53,9 @@ class Assembler {
   }
 
   Matrix assemble() {
+    team_.for_chunks(hessian_.cols(), kManyFeatures, [&](Index first, Index count) {
+      hessian_.middleCols(first, count).setZero();
+    });
     add_feature_products();
     const Index chunk =
         std::max<Index>(100'000 / (3 * coarse_.curves() + coarse_.features() + 1), 256);
@@ -72,9 +77,16 @@ class Assembler {
   void add_feature_products() {
     const Index size = coarse_.features() + 1;
     const Index chunk = design_.features().chunk_rows();
+    if (size > kManyFeatures) {  // threads then share one matrix
+      for (Index begin = 0; begin < design_.rows(); begin += chunk) {
+        const Index count = std::min(chunk, design_.rows() - begin);
+        const Matrix columns = scaled_features(design_, roots_, begin, count).transpose();
+        add_row_products(columns, 1.0, hessian_.bottomRightCorner(size, size), team_);
+      }
+      return;
+    }
     // Each share holds a matrix of its own, so there are few of them.
-    const Index span =
-        std::max(ceil_div(design_.rows(), size > 1000 ? 2 : 8), 2'000'000 / (size * (size + 30)));
+    const Index span = std::max(ceil_div(design_.rows(), 8), 2'000'000 / (size * (size + 30)));
     const Matrix zero = Matrix::Zero(size, size);
     hessian_.bottomRightCorner(
         size, size) = team_.sum_chunks(design_.rows(), span, zero, [&](Index first, Index length) {

@@ -1,6 +1,5 @@
 #include "svm/primal/half_waves.hpp"
 
-#include <array>
 #include <cmath>
 #include <cstring>
 
@@ -11,26 +10,24 @@ namespace {
 
 // The sums just before position 0. With u and v the two cells of a position, (u - v) / 2 multiplies
 // g there and (u + v) / 2 multiplies h.
-Piece first_piece(const std::vector<double>& positions, const double* cells) {
+[[gnu::flatten]] Piece first_piece(const std::vector<double>& positions, const double* cells) {
   // Separate sums for four positions at a time do not wait on each other.
-  std::array<double, 8> totals{}, moments{};
-  const std::size_t whole = positions.size() / 4 * 4;
-  const auto add = [&](std::size_t first, std::size_t count) {
-    for (std::size_t k = 0; k < 2 * count; ++k) {
-      totals[k] += cells[2 * first + k];
-      moments[k] += cells[2 * first + k] * positions[first + k / 2];
-    }
+  Eigen::Array<double, 2, 4> totals = decltype(totals)::Zero(), moments = totals;
+  const auto add = [&](std::size_t at, int sum) {
+    totals.col(sum) += Eigen::Array2d::Map(cells + 2 * at);
+    moments.col(sum) += Eigen::Array2d::Map(cells + 2 * at) * positions[at];
   };
-  for (std::size_t first = 0; first < whole; first += 4) add(first, 4);
-  add(whole, positions.size() - whole);
-  Piece piece{};
-  for (std::size_t k = 0; k < 8; k += 2) {
-    const double for_g = totals[k] - totals[k + 1], for_h = totals[k] + totals[k + 1];
-    piece.g += for_g / 2 - 2 * (moments[k] - moments[k + 1]);
-    piece.g_slope += 2 * for_g;
-    piece.h += 2 * (moments[k] + moments[k + 1]) - for_h / 2;
-    piece.h_slope -= 2 * for_h;
+  std::size_t at = 0;
+  for (; at + 4 <= positions.size(); at += 4) {
+    for (const int sum : {0, 1, 2, 3}) add(at + sum, sum);
   }
+  for (; at < positions.size(); ++at) add(at, 0);
+  const Eigen::Array2d total = totals.rowwise().sum(), moment = moments.rowwise().sum();
+  Piece piece{};
+  piece.g = (total[0] - total[1]) / 2 - 2 * (moment[0] - moment[1]);
+  piece.g_slope = 2 * (total[0] - total[1]);
+  piece.h = 2 * moment.sum() - total.sum() / 2;
+  piece.h_slope = -2 * total.sum();
   return piece;
 }
 

@@ -20,6 +20,8 @@ constexpr Index kStepsBeforeCheck = 256;
 // A small table needs as many steps as a large one, and so far more epochs.
 constexpr Index kEpochLimit = 1000;
 constexpr Index kStepLimit = 5'000'000;
+// Past this many features, the processor has found the stream by itself.
+constexpr Index kFetchedFeatures = 16;
 constexpr Index kLanesBetweenPolls = 16'384;
 
 // A view of what one pair remembers between calls. The intercept is the last feature.
@@ -64,10 +66,10 @@ class PegasosDescent {
 
   void run_epoch(const Rows& batches) {
     Index work = 0;
-    for (const Index batch : batches) {
-      const Index begin = batch * settings_.batch_size;
+    for (std::size_t turn = 0; turn < batches.size(); ++turn) {
+      const Index begin = batches[turn] * settings_.batch_size;
       const Index end = std::min(begin + settings_.batch_size, tiles_.rows());
-      sum_pulls(begin, end);
+      sum_pulls(begin, end, batches[(turn + 1) % batches.size()] * settings_.batch_size);
       step(static_cast<double>(end - begin) / static_cast<double>(settings_.batch_size));
       work += ceil_div(end - begin, kLanes) * (features_ + 1);
       if (work > kLanesBetweenPolls) {
@@ -113,7 +115,8 @@ class PegasosDescent {
     }
   }
 
-  void sum_pulls(Index begin, Index end) {
+  // The rows from `next` on are fetched meanwhile: a shuffled batch comes from far-off memory.
+  void sum_pulls(Index begin, Index end, Index next) {
     pulls_.setZero();
     for (Index tile = begin / kLanes; tile * kLanes < end; ++tile) {
       Lanes pull = hinge_pull(tiles_.signed_weights(tile), scores(tile, rounded_));
@@ -122,6 +125,10 @@ class PegasosDescent {
       if (end < offset + kLanes)
         std::fill(pull.data() + (end - offset), pull.data() + kLanes, 0.0F);
       const Lanes* features = tiles_.features(tile);
+      const Lanes* upcoming = tiles_.features(offset + kLanes < end ? tile + 1 : next / kLanes);
+      for (Index lane = 0; lane < std::min(features_, kFetchedFeatures) * kLanes; lane += 16) {
+        Eigen::internal::prefetch(upcoming->data() + lane);
+      }
       for (Index j = 0; j < features_; ++j) pulls_[j] += dot(pull, features[j]);
       pulls_[features_] += pull.sum();
     }

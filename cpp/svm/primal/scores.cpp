@@ -60,19 +60,6 @@ Matrix sum_columns(const Table& table, const LinearPart& linear, Index work_per_
   return scores;
 }
 
-// Both are 0 for an unknown angle.
-struct Circle {
-  Circle(const double* phases, Index count) {
-    unit_circle(phases, count, cosines.data(), sines.data());
-    for (Index i = 0; i < count; ++i) {
-      cosines[i] = phases[i] == phases[i] ? cosines[i] : 0.0;
-      sines[i] = phases[i] == phases[i] ? sines[i] : 0.0;
-    }
-  }
-
-  Block cosines, sines;
-};
-
 // Searches for all rows in step, so that their cache misses overlap.
 void add_pieces(const double* pieces, Index stride, Index size, const double* phases, Index count,
                 double* scores) {
@@ -101,21 +88,15 @@ Matrix fourier_scores(const Table& table, const RowMatrixView& series, const Lin
                       Team& team) {
   const Index harmonics = series.cols() / std::max<Index>(2 * table.phases.cols(), 1);
   require(series.rows() == linear.intercepts.size() &&
+              (harmonics > 0 || table.phases.cols() == 0) &&
               series.cols() == 2 * harmonics * table.phases.cols(),
           "the harmonics' weights do not match intercept_ and the periodic columns");
   const auto add_angle = [&](Index angle, const double* phases, const Window& window) {
-    const Circle first(phases, window.count);
-    Circle current = first;
-    for (Index harmonic = 0; harmonic < harmonics; ++harmonic) {
-      for (Index i = 0; harmonic > 0 && i < window.count; ++i) {
-        const double cosine = current.cosines[i], sine = current.sines[i];
-        current.cosines[i] = cosine * first.cosines[i] - sine * first.sines[i];
-        current.sines[i] = sine * first.cosines[i] + cosine * first.sines[i];
-      }
-      const Index column = 2 * (angle * harmonics + harmonic);
-      for (Index pair = 0; pair < series.rows(); ++pair) {
-        window.add(pair, series(pair, column), current.cosines.data());
-        window.add(pair, series(pair, column + 1), current.sines.data());
+    Matrix waves(window.count, 2 * harmonics);
+    write_harmonics(phases, waves);
+    for (Index pair = 0; pair < series.rows(); ++pair) {
+      for (Index wave = 0; wave < waves.cols(); ++wave) {
+        window.add(pair, series(pair, angle * waves.cols() + wave), waves.col(wave).data());
       }
     }
   };

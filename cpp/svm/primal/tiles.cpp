@@ -10,7 +10,7 @@ namespace {
 // Squares of features must stay within single precision.
 constexpr double kLargest = 1e15;
 
-void write_harmonics(const Lanes& phases, Index harmonics, Lanes* out) {
+void write_single_harmonics(const Lanes& phases, Index harmonics, Lanes* out) {
   const Lanes known = (phases == phases).select(Lanes::Ones(), Lanes::Zero());
   const Lanes radians =
       (phases == phases).select(phases, Lanes::Zero()) * (2 * std::numbers::pi_v<float>);
@@ -50,7 +50,7 @@ Tiles::Tiles(const Table& table, const BinaryProblem& problem, const Rows& order
       ++out;
       for (Index column = 0; column < table.phases.cols(); ++column) {
         gather(table.phases.col(column).data(), *out);
-        if (harmonics > 0) write_harmonics(Lanes(*out), harmonics, out);
+        if (harmonics > 0) write_single_harmonics(Lanes(*out), harmonics, out);
         out += std::max<Index>(2 * harmonics, 1);
       }
       for (Index column = 0; column < table.linear.cols(); ++column, ++out) {

@@ -1,11 +1,30 @@
 """A column of repeated values as its distinct values and each row's position among them."""
 
+import re
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Coded = tuple[list[Any], NDArray[Any]]
+
+
+GAP_TYPES = ("NoneType", "NAType", "NaTType", "MaskedConstant")
+
+
+def is_gap(value: Any) -> bool:
+    return type(value).__name__ in GAP_TYPES or bool(value != value)
+
+
+def as_builtin(label: Any) -> Any:
+    """A label that a saved model can hold: text, a number, a boolean, or None for a gap."""
+    if is_gap(label):
+        return None
+    if isinstance(label, np.number | np.bool_ | np.str_):
+        label = label.item()
+    if type(label).__name__ == "Interval":  # the same bin, whether its edges are 3 or 3.0
+        return re.sub(r"\.0\b", "", str(label))
+    return label if type(label) in (str, bool, int, float) else str(label)
 
 
 def library_of(data: Any) -> str:
@@ -19,10 +38,14 @@ def code_objects(values: list[Any]) -> Coded:
 
 
 def code_series(series: Any) -> Coded:
-    """For a pandas or polars Series of text or categories, without one Python object per row.
+    """For text or categories in pandas, polars or Arrow, without one Python object per row.
 
     A missing value has position -1.
     """
+    if library_of(series) == "pyarrow":
+        values = series.cast(getattr(series.type, "value_type", series.type))
+        coded = values.combine_chunks().dictionary_encode()
+        return coded.dictionary.to_pylist(), coded.indices.fill_null(-1).to_numpy()
     if library_of(series) != "polars":
         codes, distinct = series.factorize()
         return distinct.tolist(), codes

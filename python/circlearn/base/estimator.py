@@ -31,9 +31,11 @@ class Estimator(BaseEstimator):
         state = dict(state)
         saved_format = state.pop(_FORMAT_KEY, None)
         if saved_format != FORMAT:
+            is_newer = isinstance(saved_format, int) and saved_format > FORMAT
             raise ValueError(
                 f"This {type(self).__name__} was saved in format {saved_format}, and this "
-                f"circlearn reads format {FORMAT}. Upgrade circlearn to open it."
+                f"circlearn reads format {FORMAT}. "
+                + ("Upgrade circlearn to open it." if is_newer else "The file is damaged.")
             )
         self.__dict__.update(state)
 

@@ -8,7 +8,7 @@ from sklearn.utils.validation import column_or_1d
 
 from .arrays import Ints
 from .codes import code_objects, code_series, library_of
-from .lazy import refuse_dask
+from .containers import refuse_dask
 from .parameters import check_row_count
 
 MAX_CLASSES = 1000
@@ -24,6 +24,8 @@ def encode_labels(y: Any) -> tuple[NDArray[Any], Ints]:
     if _is_coded_series(y):
         classes, labels = _sort_classes(*code_series(y))
     else:
+        if isinstance(y, list | tuple) and len(types := set(map(type, y))) > 1 and str in types:
+            y = np.array(y, dtype=object)  # or NaN and numbers would become text
         is_vector = isinstance(y, np.ndarray) and y.ndim == 1
         y = np.asarray(y if is_vector else column_or_1d(y, warn=True))
         is_objects = y.dtype.kind in "OT"
@@ -32,6 +34,28 @@ def encode_labels(y: Any) -> tuple[NDArray[Any], Ints]:
         )
     _check_classes(classes)
     return classes, labels
+
+
+def place_classes(names: NDArray[Any], classes: NDArray[Any]) -> Ints:
+    """Each name's position in `classes`, or -1."""
+    known = {name: position for position, name in enumerate(classes.tolist())}
+    return np.array([known.get(name, -1) for name in names.tolist()], dtype=np.int32)
+
+
+def require_classes(name: str, y: Any, classes: NDArray[Any]) -> Ints:
+    """Each label's position in `classes`."""
+    present, codes = encode_labels(y)
+    positions = place_classes(present, classes)
+    if unknown := present[positions < 0].tolist():
+        raise ValueError(
+            f"{name} holds {unknown[:10]}, which are not among the classes {classes.tolist()}."
+        )
+    return positions.take(codes)
+
+
+def require_label_count(rows: int, labels: int, names: str = "X and y") -> None:
+    if rows != labels:
+        raise ValueError(f"{names} have inconsistent numbers of samples: {rows} and {labels}.")
 
 
 def _is_coded_series(y: Any) -> bool:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats, Ints
+from .containers import refuse_dask
 from .labels import encode_labels
-from .lazy import refuse_dask
 from .parameters import check_number
 
 

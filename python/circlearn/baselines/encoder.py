@@ -1,5 +1,6 @@
 """Angles as cosines and sines, for models that know nothing of circles."""
 
+from collections import Counter
 from typing import Any, Self
 
 import numpy as np
@@ -30,7 +31,7 @@ class CircularEncoder(TransformerMixin, TabularEstimator):
     scale : {"standard", "minmax", None}, default=None
         The scaling of the linear columns.
     n_jobs : int or None, default=None
-        The number of threads; None uses every core that the process may use.
+        Threads; None follows OMP_NUM_THREADS, else all usable cores.
 
     Examples
     --------
@@ -84,7 +85,12 @@ class CircularEncoder(TransformerMixin, TabularEstimator):
             if given != (seen := list(getattr(self, "feature_names_in_", given))):
                 raise ValueError(f"input_features is not equal to feature_names_in_, {seen}.")
             state = rename_outputs(state, given)
-        return np.array(name_features(state, self.n_harmonics_), dtype=object)
+        names = name_features(state, self.n_harmonics_)
+        if repeated := [name for name, count in Counter(names).items() if count > 1]:
+            raise ValueError(
+                f"More than one output would be named {repeated}. Rename a column of X."
+            )
+        return np.array(names, dtype=object)
 
     def _fit(self, X: Any) -> Table:
         self.n_harmonics_ = check_integer("n_harmonics", self.n_harmonics, high=MAX_HARMONICS)

@@ -17,7 +17,7 @@ def embed(table: Table, harmonics: int = 1, threads: int = 1) -> Floats:
     return _core.columns.embed(table.phases, table.linear, harmonics, Job(threads))
 
 
-def row_blocks(rows: int, width: int) -> Iterator[slice]:
+def cached_blocks(rows: int, width: int) -> Iterator[slice]:
     """Blocks of rows small enough that work on `width` columns stays in the cache."""
     step = max(_BLOCK_CELLS // width, _FEWEST_ROWS)
     return (slice(start, start + step) for start in range(0, rows, step))
@@ -26,7 +26,7 @@ def row_blocks(rows: int, width: int) -> Iterator[slice]:
 def embedded_blocks(table: Table, outputs: int) -> Iterator[tuple[slice, Floats]]:
     """The features block by block, for work that makes `outputs` numbers from each row."""
     phases, linear = table
-    for rows in row_blocks(len(phases), 2 * phases.shape[1] + linear.shape[1] + outputs):
+    for rows in cached_blocks(len(phases), 2 * phases.shape[1] + linear.shape[1] + outputs):
         yield rows, embed(Table(phases[rows], linear[rows]))
 
 

@@ -4,7 +4,6 @@ Whitening costs about one pass over the data. It spares most steps on correlated
 columns, and makes one tolerance mean the same on every table.
 """
 
-import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -13,8 +12,9 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from ..base import Floats, Ints, Targets
+from ..base.warn import warn
 from .descent import descend
-from .features import row_blocks
+from .features import cached_blocks
 from .softmax import below_best, count_outputs
 
 # With more features than this, correlations cost more to find than the steps that they save.
@@ -51,11 +51,10 @@ def fit_logistic(
         partial(_evaluate, problem), start, precondition, tol, max_iter
     )
     if not converged:
-        warnings.warn(
+        warn(
             f"The fit stopped short of the optimum after {steps} steps. Raise max_iter or tol, or "
             "lower C if the classes can be separated.",
             ConvergenceWarning,
-            stacklevel=4,
         )
     return fitted[:, :-1].copy(), fitted[:, -1].copy(), steps
 
@@ -66,7 +65,7 @@ def _evaluate(problem: _Problem, parameters: Floats) -> tuple[float, Floats]:
     gradient = problem.penalty * parameters
     gradient[:, -1] = 0
     log_loss = _binary_loss if problem.outputs == 1 else _multinomial_loss
-    for rows in row_blocks(len(problem.features), parameters.shape[1] + problem.outputs):
+    for rows in cached_blocks(len(problem.features), parameters.shape[1] + problem.outputs):
         block, shares = problem.features[rows], problem.shares[rows]
         scores = coef @ block.T
         scores += intercept
@@ -113,7 +112,7 @@ def _whiten(problem: _Problem, curvature: float) -> Callable[[Floats], Floats]:
         return lambda gradient: gradient / (curvature * squares + ridge)
 
     moments = np.zeros((width + 1, width + 1))
-    for rows in row_blocks(len(features), width):
+    for rows in cached_blocks(len(features), width):
         roots = np.sqrt(shares[rows])
         block = features[rows] * roots[:, None]
         moments[:-1, :-1] += block.T @ block

@@ -51,7 +51,7 @@ class DirectionalMLPClassifier(SoftmaxClassifier):
     scale : {"standard", "minmax", None}, default="standard"
         The scaling of the linear columns.
     class_weight : dict, "balanced" or None, default=None
-    random_state : int, RandomState or None, default=None
+    random_state : int, RandomState or None, default=0
     verbose : bool, default=False
         Show a progress bar.
 
@@ -86,7 +86,7 @@ class DirectionalMLPClassifier(SoftmaxClassifier):
         n_iter_no_change: int = 10,
         scale: str | None = "standard",
         class_weight: Any = None,
-        random_state: Any = None,
+        random_state: Any = 0,
         verbose: bool = False,
     ) -> None:
         self.periods = periods

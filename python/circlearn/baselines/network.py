@@ -74,7 +74,8 @@ class _Network:
             sample = sample @ weight
             mean = sample.mean(dim=0)
             sample -= mean
-            factor = gain / torch.sqrt(sample.square().mean(dim=0) + _VARIANCE_FLOOR)
+            variance = torch.from_numpy(np.einsum("ij,ij->j", sample, sample)) / len(sample)
+            factor = gain / torch.sqrt(variance + _VARIANCE_FLOOR)
             coefs.append(weight * factor)
             intercepts.append(shift - mean * factor)
             sample = sample.mul_(factor).add_(shift).relu_()

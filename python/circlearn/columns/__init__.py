@@ -1,7 +1,8 @@
 """From a user's table to phases and scaled linear columns: the only code that knows units.
 
-A table in memory goes through `fit_columns`. One in partitions takes the same steps apart:
-`summarise` each partition, `merge` the summaries, then `learn_state`. `read_columns` reads either.
+Estimators derive from `TabularEstimator`, and `fit_columns` takes the same steps without one. For a
+table in partitions, `summarise` each, `merge` the summaries, then `learn_state`. `read_columns`
+reads either.
 """
 
 from .classifier import TabularClassifier, TabularEstimator

@@ -1,13 +1,16 @@
 """The user's table, whatever holds it, as arrays that the core can read."""
 
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import issparse
 
-from ..base.lazy import refuse_dask
-from .column import PLAIN_TYPES, Column, as_builtin, as_plain_numbers, read_vector
+from ..base.containers import refuse_other_tables
+from ..base.names import column_names
+from .column import PLAIN_TYPES, Column, as_plain_numbers, read_vector
+
+_CONTAGIOUS_TYPES = {str, bytes, bool, np.str_, np.bytes_, np.bool_, np.timedelta64}
 
 
 class Cells(NamedTuple):
@@ -37,19 +40,12 @@ def quote(names: list[Any] | None, position: int) -> str:
 def open_table(X: Any) -> Cells:
     if type(X) is np.ndarray and X.ndim == 2 and X.dtype in PLAIN_TYPES and X.shape[1]:
         return Cells(None, X.shape[0], X.shape[1], [X], {})
-    refuse_dask("X", X)
-    if issparse(X):
-        raise TypeError(
-            "X is sparse, and circlearn needs dense data: 0 is an angle like any other. "
-            "Pass X.toarray()."
-        )
+    refuse_other_tables(X)
     if not isinstance(X, np.ndarray | list | tuple):
         from .frames import read_frame  # narwhals is slow to import
 
-        if frame := read_frame(X):
-            names, content = frame
-            if not set(map(type, names)) <= {str, int}:
-                names = [as_builtin(name) for name in names]
+        if (content := read_frame(X)) is not None:
+            names = column_names(X)
             if isinstance(content, list) and content:
                 return _join(names, content)
             return _open_array(
@@ -64,10 +60,12 @@ def _as_array(X: Any) -> NDArray[Any]:
             return np.asarray(X.filled(X.dtype.type("NaT")))
         gap: Any = np.nan if X.dtype.kind in "fiu" else None
         return np.where(X.mask, gap, X.data)
-    array = np.asarray(X)
-    if isinstance(X, list | tuple) and array.dtype.kind in "US":
-        return np.array(X, dtype=object)  # or the numbers beside the text would become text
-    return array
+    if isinstance(X, list | tuple) and X and all(isinstance(row, list | tuple) for row in X):
+        # NumPy would turn numbers into the text or durations beside them, and booleans to numbers.
+        types = set(map(type, chain.from_iterable(X)))
+        if len(types) > 1 and not types.isdisjoint(_CONTAGIOUS_TYPES):
+            return np.array(X, dtype=object)
+    return np.asarray(X)
 
 
 def _open_array(names: list[Any] | None, array: NDArray[Any]) -> Cells:

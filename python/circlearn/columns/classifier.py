@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..base import Estimator, Floats, Targets, count_threads, read_targets
+from ..base import Classifier, Estimator, Floats, Targets, count_threads, read_targets
+from ..base.labels import require_label_count
 from ..base.names import compare_columns
 from .cells import Cells, open_table
 from .reading import fit_cells, read_cells, require_rows
@@ -58,7 +58,7 @@ class TabularEstimator(Estimator):
         return 1 if cells < _FEW_CELLS else count_threads(getattr(self, "n_jobs", None))
 
 
-class TabularClassifier(ClassifierMixin, TabularEstimator):
+class TabularClassifier(Classifier, TabularEstimator):
     """Also uses `class_weight`, where the estimator has it."""
 
     def _read_training(
@@ -67,10 +67,6 @@ class TabularClassifier(ClassifierMixin, TabularEstimator):
         """Learn the columns and classes. `centre` is as in `fit_columns`."""
         cells = open_table(X)
         targets = read_targets(y, sample_weight, getattr(self, "class_weight", None))
-        if len(targets.labels) != cells.rows:
-            raise ValueError(
-                "X and y have inconsistent numbers of samples: "
-                f"{cells.rows} and {len(targets.labels)}."
-            )
+        require_label_count(cells.rows, len(targets.labels))
         self.classes_, self.class_weight_ = targets.classes, targets.class_weight
         return self._learn_columns(X, cells, targets.kept_sample_weight(), centre), targets

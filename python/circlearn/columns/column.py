@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base.codes import code_objects
+from ..base.codes import GAP_TYPES, as_builtin, code_objects, is_gap
 from .clock import ORIGIN, UNNAMED_ZONE, count_seconds, name_zone
 
 # The types that the core reads in place.
 PLAIN_TYPES = frozenset(map(np.dtype, ("f8", "f4", "i8", "i4", "i2", "i1", "u1")))
 
-_GAP_TYPES = ("NoneType", "NAType", "NaTType", "MaskedConstant")
+
 _KINDS: dict[str, tuple[type, ...]] = {  # a subclass comes before its base
     "text": (str,),
     "category": (bool, np.bool_),
@@ -49,15 +49,6 @@ def coded_column(kind: str, labels: list[Any], codes: NDArray[Any]) -> Column:
     return Column(kind, codes, [as_builtin(label) for label in labels])
 
 
-def as_builtin(label: Any) -> Any:
-    """A label that a saved model can hold: text, a number, a boolean, or None for a gap."""
-    if _is_gap(label):
-        return None
-    if isinstance(label, np.number | np.bool_ | np.str_):
-        label = label.item()
-    return label if type(label) in (str, bool, int, float) else str(label)
-
-
 def read_vector(vector: NDArray[Any], name: str) -> Column:
     kind = vector.dtype.kind
     if kind in "fiu":
@@ -77,10 +68,6 @@ def read_vector(vector: NDArray[Any], name: str) -> Column:
     return _read_objects((vector.astype(str) if kind == "S" else vector).tolist(), name)
 
 
-def _is_gap(value: Any) -> bool:
-    return type(value).__name__ in _GAP_TYPES or bool(value != value)
-
-
 def _kind_of(cell_type: type, name: str) -> str:
     for kind, types in _KINDS.items():
         if issubclass(cell_type, types):
@@ -93,13 +80,13 @@ def _kind_of(cell_type: type, name: str) -> str:
 
 def _read_objects(cells: list[Any], name: str) -> Column:
     types = set(map(type, cells))
-    kinds = {_kind_of(each, name) for each in types if each.__name__ not in _GAP_TYPES}
+    kinds = {_kind_of(each, name) for each in types if each.__name__ not in GAP_TYPES}
     if "text" in kinds and kinds <= {"text", "number"}:
         return coded_column("text", *code_objects(cells))
     if types <= {float, int, type(None)}:
         return Column("number", _as_floats(cells, name))
 
-    cells = [None if _is_gap(cell) else cell for cell in cells]
+    cells = [None if is_gap(cell) else cell for cell in cells]
     kinds = {_kind_of(each, name) for each in set(map(type, cells)) - {type(None)}}
     if len(kinds) > 1:
         raise ValueError(

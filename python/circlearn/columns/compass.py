@@ -14,6 +14,11 @@ NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)")
 _SPELLED_OUT = re.compile(r"(?<=n)orth|(?<=e)ast|(?<=s)outh|(?<=w)est|[\s_-]")
 
 
+def is_axial(period: float) -> bool:
+    """Whether opposite directions are the same."""
+    return period in (180, math.pi)
+
+
 def point_of(label: Any) -> float | None:
     """The fraction of a turn from north for "NNE" or "north-north-east"; None for anything else."""
     return _TURNS.get(_SPELLED_OUT.sub("", label.lower())) if isinstance(label, str) else None
@@ -34,7 +39,6 @@ def read_direction(label: Any, period: float, column: str) -> float:
     if point is None:
         raise ValueError(
             f"Column {column} has a period, but holds {label!r}, which is neither a compass point "
-            "(N, NNE, NE, ...) nor a number with a decimal point. Correct it or set it to missing."
+            "(N, NNE, NE, ...) nor a number such as 22.5. Correct it or set it to missing."
         )
-    is_axial = period in (180, math.pi)
-    return point * period * (2 if is_axial else 1)
+    return point * period * (2 if is_axial(period) else 1)

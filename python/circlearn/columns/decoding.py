@@ -87,13 +87,19 @@ def _refuse_text(column: Column, name: str) -> None:
             f"Column {name} holds text, such as {example!r}, where numbers are expected. Before "
             "training, cast it to 'category' if it names groups, give it a period if it holds "
             "compass points, parse it if it holds timestamps or numbers (read_csv takes "
-            "decimal=',' for decimal commas), or drop it."
+            "decimal=',' for decimal commas, and na_values or null_values for marks of a gap), "
+            "or drop it."
         )
 
 
 def _as_categories(column: Column, categories: list[Any], name: str) -> Column:
     if column.kind == "number":
         distinct, codes = np.unique(column.values, return_inverse=True)
+        if distinct.dtype.kind == "f" and (np.abs(distinct) >= 2**53).any():
+            raise ValueError(
+                f"Column {name} holds numbers too long to match its categories exactly. Cast it "
+                "to 'category', as in training."
+            )
         column = coded_column("category", distinct.tolist(), codes)
     elif column.kind in CYCLES_OF_KIND:
         raise _changed(name, describe(column.kind), "categories")
@@ -105,8 +111,19 @@ def _as_categories(column: Column, categories: list[Any], name: str) -> Column:
             name, "text" if True in now else "numbers", f"categories such as {categories[0]!r}"
         )
     known = {label: position for position, label in enumerate(categories)}
-    positions = np.array([*(known.get(label, -1) for label in column.labels), -1], dtype=np.int16)
+    found = [known.get(label, -1) for label in column.labels]
+    if -1 in found:
+        near = {_in_single_precision(label): position for label, position in known.items()}
+        found = [
+            known.get(each, near.get(_in_single_precision(each), -1)) for each in column.labels
+        ]
+    positions = np.array([*found, -1], dtype=np.int16)
     return Column("category", positions.take(column.values), categories)
+
+
+def _in_single_precision(label: Any) -> Any:
+    """A category such as 0.1 is the same one in float32."""
+    return float(np.float32(label)) if isinstance(label, float) and label % 1 else label
 
 
 def _as_times(column: Column, kind: str, zone: str | None, name: str) -> Column:

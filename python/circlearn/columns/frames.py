@@ -18,18 +18,18 @@ _POLARS_NUMBERS = {"Float32", "Float64"} | {
 _BEYOND_NUMPY = (nw.Decimal, nw.Int128, nw.UInt128)
 
 
-def read_frame(X: Any) -> tuple[list[Any], NDArray[Any] | list[Column]] | None:
-    """The column names, and one matrix or a list of columns. None if X is not a frame."""
+def read_frame(X: Any) -> NDArray[Any] | list[Column] | None:
+    """One matrix, or a list of columns. None if X is not a frame."""
     if nw.dependencies.is_pandas_dataframe(X):
         return _read_pandas(X)
     if nw.dependencies.is_polars_dataframe(X) and _is_small_and_plain(X):
-        return X.columns, X.to_numpy()
-    frame = nw.from_native(X, pass_through=True)
-    if isinstance(frame, nw.LazyFrame):
-        raise TypeError("X is a lazy frame. Call .collect() on it first.")
+        return X.to_numpy()
+    if (arrow := nw.dependencies.get_pyarrow()) and isinstance(X, arrow.RecordBatch):
+        X = arrow.table(X)
+    frame = nw.from_native(X, pass_through=True, eager_only=True)
     if not isinstance(frame, nw.DataFrame):
         return None
-    return frame.columns, [_read_series(series) for series in frame.iter_columns()]
+    return [_read_series(series) for series in frame.iter_columns()]
 
 
 def _is_small_and_plain(frame: Any) -> bool:
@@ -38,17 +38,17 @@ def _is_small_and_plain(frame: Any) -> bool:
     return len(frame) <= _FEW_ROWS and bool(kinds) and kinds <= _POLARS_NUMBERS
 
 
-def _read_pandas(frame: Any) -> tuple[list[Any], NDArray[Any] | list[Column]]:
+def _read_pandas(frame: Any) -> NDArray[Any] | list[Column]:
     """Columns that NumPy holds skip narwhals, which would cost more than predicting a row."""
-    names = frame.columns.tolist()
+
     if not frame.columns.is_unique:
         repeated = frame.columns[frame.columns.duplicated()].unique().tolist()
         raise ValueError(f"X has more than one column named {repeated}. Rename them.")
     if len(frame) <= _FEW_ROWS and all(
         isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in set(frame.dtypes.tolist())
     ):
-        return names, frame.to_numpy()
-    return names, [
+        return np.asarray(frame.to_numpy())
+    return [
         read_vector(series.to_numpy(), repr(name))
         if isinstance(series.dtype, np.dtype)
         else _read_series(nw.from_native(series, series_only=True))
@@ -60,10 +60,9 @@ def _read_series(series: nw.Series[Any]) -> Column:
     dtype, native, library = series.dtype, series.to_native(), series.implementation
     if dtype in (nw.String, nw.Categorical, nw.Enum):
         kind = "text" if dtype == nw.String else "category"
-        if library.is_polars() or library.is_pandas_like():
-            return coded_column(kind, *code_series(native))
-        column = read_vector(np.array(series.to_list(), dtype=object), repr(series.name))
-        return column._replace(kind=kind) if column.kind == "text" else column
+        return coded_column(kind, *code_series(native))
+    if library.is_pyarrow() and str(native.type) == "date64[ms]":
+        return read_vector(series.to_numpy().astype("M8[D]"), repr(series.name))
     if dtype == nw.Boolean:
         codes = series.cast(nw.Int8).fill_null(-1).to_numpy()
         return Column("category", codes, [False, True])

@@ -1,13 +1,13 @@
 """From a table's summary to the rules for reading it."""
 
 import math
-import warnings
 from typing import Any
 
 import numpy as np
 
 from .._core import columns as core
 from ..base import Floats, check_choice
+from ..base.warn import warn
 from .cells import quote
 from .clock import CYCLES, CYCLES_OF_KIND
 from .decoding import describe
@@ -142,11 +142,9 @@ def _plausible_range(summary: Summary) -> tuple[Floats, Floats]:
         if at not in summary.kinds
     ]
     if small:
-        warnings.warn(
+        warn(
             f"The values in column {', '.join(small)} all lie within ±2π and look like radians, "
             "but the period is 360. If they are radians, set the period to 'radians'.",
-            UserWarning,
-            stacklevel=2,
         )
     return lowest, highest
 
@@ -162,13 +160,13 @@ def _linear_rules(
     outputs[list(cycles)] = 0
     outputs[list(categories)] = [len(labels) for labels in categories.values()]
     source = np.repeat(np.arange(len(outputs), dtype=np.int32), outputs)
-    names, kinds = _output_names(summary.names, source), ["linear"] * len(source)
+    names = _output_names(summary.names, source)
     category = np.full(len(source), -1, dtype=np.int32)
     mean, offset, spread = _scaling(summary.moments[source], scale)
     for position, labels in categories.items():
         first = int(np.searchsorted(source, position))
         for output, label in enumerate(labels, first):
-            names[output], kinds[output] = f"{names[output]}_{label}", "one-hot"
+            names[output] = f"{names[output]}_{label}"
             category[output], offset[output], spread[output] = output - first, 0, 1
             mean[output] = summary.categories[position][label] / summary.weight
     for output in np.flatnonzero(~(np.isfinite(mean) & np.isfinite(spread))).tolist():
@@ -176,7 +174,6 @@ def _linear_rules(
     return {
         "linear_source": source,
         "linear_name": names,
-        "linear_kind": kinds,
         "linear_category": category,
         "linear_mean": mean,
         "linear_offset": offset,

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base import Floats
+from ..base.codes import as_builtin
 from .cells import quote
 from .clock import CYCLES
-from .column import as_builtin
 
 _UNITS = {"degrees": 360.0, "radians": math.tau}
 _MOST_NAMES_SHOWN = 100
@@ -49,6 +49,7 @@ def resolve_periods(periods: Any, names: list[Any] | None, width: int) -> Period
 def _read_turn(period: Any) -> float | None:
     if isinstance(period, str):
         return _UNITS.get(period)
+    period = period.item() if isinstance(period, np.floating) else period
     is_number = isinstance(period, float | int | Real) and not isinstance(period, bool)
     return float(period) if is_number and 1e-300 < period < 1e300 else None
 
@@ -88,6 +89,9 @@ def _by_position(periods: Any, names: list[Any] | None, width: int) -> dict[int,
 
 def _list_columns(names: list[Any] | None, width: int) -> str:
     if names is None:
-        return f"The columns have no names; their positions are 0 to {width - 1}."
+        return (
+            f"The columns have no names; their positions are 0 to {width - 1}. Wrappers such as "
+            "OneVsOneClassifier pass on a bare array, so give periods by position inside them."
+        )
     more = f" and {width - _MOST_NAMES_SHOWN} more" if width > _MOST_NAMES_SHOWN else ""
     return f"The columns are {names[:_MOST_NAMES_SHOWN]}{more}."

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._core import columns as core
 from ..base import Floats, Job, read_sample_weight
+from ..base.names import require_same_names
 from .cells import Cells, open_table, quote
 from .decoding import conform, decode_text
 from .faults import infinite_value, missing_code, too_large
@@ -89,11 +90,6 @@ def require_rows(cells: Cells) -> None:
 
 
 def _check_columns(state: State, cells: Cells) -> None:
-    names, trained = cells.names, state["names"]
-    if names is not None and trained is not None and names != trained:
-        # A frame whose columns are only numbered from 0 is as nameless as an array.
-        is_numbered = list(range(cells.width)) in (names, trained)
-        if not is_numbered or set(names) == set(trained):
-            raise ValueError(f"X has the columns {names}, but in training they were {trained}.")
+    require_same_names(cells.names, state["names"])
     if cells.width != len(state["turns"]):
         raise ValueError(f"X has {cells.width} columns, but {len(state['turns'])} in training.")

@@ -28,12 +28,12 @@ class Summary(NamedTuple):
     categories: dict[int, Counter[Any]]  # the weight of each
 
 
-def summarise(X: Any, periods: Any, sample_weight: Any = None, *, threads: int = 1) -> Summary:
+def summarise(X: Any, periods: Any, sample_weight: Any = None) -> Summary:
     """Summarise a table or one partition of it, which may have no rows or no weight."""
     cells = open_table(X)
     weights = read_sample_weight(sample_weight, cells.rows, allow_all_zero=True)
     resolved = resolve_periods(periods, cells.names, cells.width)
-    return summarise_cells(decode_text(cells, resolved.turns), resolved, weights, threads)
+    return summarise_cells(decode_text(cells, resolved.turns), resolved, weights, 1)
 
 
 def summarise_cells(cells: Cells, periods: Periods, weights: Floats, threads: int) -> Summary:

@@ -37,7 +37,6 @@ def take_rows(table: Table, rows: slice | NDArray[np.integer[Any]]) -> Table:
 #   phase_low, phase_high   the range outside which 999 and its like are missing-value codes
 # For each column of `Table.linear`, which holds (value - linear_offset) / linear_scale - centre:
 #   linear_source, linear_name, linear_offset, linear_scale, centre
-#   linear_kind      "linear" or "one-hot"
 #   linear_category  a one-hot column's position in its source's `categories`, else -1
 #   linear_mean      the weighted mean in the user's units, which stands in for a missing number
 State: TypeAlias = dict[str, Any]

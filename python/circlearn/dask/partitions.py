@@ -21,7 +21,7 @@ class Partition(NamedTuple):
     sample_weight: Any = None
 
 
-def check_table(X: Any, instead: str) -> Any:
+def check_table(X: Any, instead: str, *, channels: bool = False) -> Any:
     """X with whole rows in each partition."""
     if isinstance(X, dd.DataFrame):
         return X
@@ -30,9 +30,9 @@ def check_table(X: Any, instead: str) -> Any:
             f"X must be a Dask data frame or array; got {type(X).__name__}. For a table in "
             f"memory, call the estimator's own {instead}."
         )
-    if X.ndim != 2:
+    if X.ndim != 2 and not (channels and X.ndim == 3):
         raise ValueError(f"X must have two dimensions, rows and columns; got shape {X.shape}.")
-    return X.rechunk({1: -1}) if X.numblocks[1] > 1 else X
+    return X.rechunk(dict.fromkeys(range(1, X.ndim), -1)) if max(X.numblocks[1:]) > 1 else X
 
 
 class Passes:
@@ -112,8 +112,8 @@ def _align(name: str, vector: Any, X: Any) -> Any:
 def _check_counts(expected: int, found: int, name: str) -> None:
     if found != expected:
         raise ValueError(
-            f"X has {expected} partitions, and {name} has {found}. Take both from one data frame, "
-            "or use arrays whose chunk sizes are known."
+            f"X has {expected} partitions, and {name} has {found}. Pass a data frame and its own "
+            "series, without .values, which can regroup partitions; or arrays of known chunk sizes."
         )
 
 

@@ -1,6 +1,7 @@
 """Lazy predictions, one partition at a time."""
 
 import copy
+import math
 from typing import Any
 
 import dask.array as da
@@ -9,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from ..base import check_choice
+from ..base import Estimator, check_choice
 from .partitions import check_table, share
 
 _METHODS = ("predict", "decision_function", "predict_proba", "predict_log_proba")
@@ -43,12 +44,12 @@ def predict(estimator: Any, X: Any, *, method: str = "predict") -> Any:
     check_choice("method", method, _METHODS)
     check_is_fitted(estimator)
     getattr(estimator, method)  # its own error says why a method is not offered
-    X = check_table(X, method)
+    X = check_table(X, method, channels=True)
     _check_columns(estimator, X)
     empty, shared = _empty_result(estimator, method), share(copy.deepcopy(estimator))
     if isinstance(X, da.Array):
         chunks = (X.chunks[0], *((length,) for length in empty.shape[1:]))
-        dropped = [1] if empty.ndim == 1 else []
+        dropped = list(range(empty.ndim, X.ndim))
         return da.map_blocks(
             _on_array, X, shared, method, empty, chunks=chunks, drop_axis=dropped, meta=empty
         )
@@ -57,9 +58,11 @@ def predict(estimator: Any, X: Any, *, method: str = "predict") -> Any:
 
 
 def _check_columns(estimator: Any, X: Any) -> None:
-    trained = getattr(estimator, "n_features_in_", X.shape[1])
-    if X.shape[1] != trained:
-        raise ValueError(f"X has {X.shape[1]} columns, but {trained} in training.")
+    """A frame may lack columns that a pipeline drops, so its names are left to the estimator."""
+    width = math.prod(X.shape[1:])
+    trained = getattr(estimator, "n_features_in_", width)
+    if width != trained and (isinstance(X, da.Array) or isinstance(estimator, Estimator)):
+        raise ValueError(f"X has {width} columns, but {trained} in training.")
 
 
 def _empty_result(estimator: Any, method: str) -> NDArray[Any]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base import Floats, read_sample_weight, read_targets
-from ..base.labels import encode_labels
+from ..base.labels import encode_labels, place_classes
 from ..columns import State, Summary, learn_state, merge, read_columns, summarise
 from .partitions import Partition, Passes
 from .sample import Rows
@@ -26,9 +26,7 @@ class Reader(NamedTuple):
     def read(self, partition: Partition) -> Rows:
         X = partition.X
         names, labels, weights = _read_labels(partition)
-        positions = {name: position for position, name in enumerate(self.classes.tolist())}
-        renumbered = np.array([positions.get(name, -1) for name in names.tolist()], dtype=np.int32)
-        labels = renumbered.take(labels)
+        labels = place_classes(names, self.classes).take(labels)
         weights = weights * np.append(self.class_weight, 0.0).take(labels)
         if not weights.all():
             kept = weights > 0

@@ -1,6 +1,5 @@
 """Training a DirectionalSVC in a few passes over a Dask collection."""
 
-import warnings
 from typing import Any
 
 import dask.dataframe as dd
@@ -20,12 +19,13 @@ from ..base import (
     check_number,
     start_job,
 )
+from ..base.warn import warn
 from ..columns import Table
 from ..columns.learning import SCALES
 from ..svm.directional import DirectionalSVC
 from ..svm.exact import Machine
 from ..svm.kernels import fit_kernel, has_exact_features
-from ..svm.landmarks import MAX_LANDMARKS
+from ..svm.landmarks import check_landmark_count
 from ..svm.solver_choice import SOLVERS
 from .budget import LEAST_ROWS, count_pilot_rows, plan_budget, usual_rows
 from .descent import Descent, Record
@@ -124,7 +124,7 @@ def _read_request(model: DirectionalSVC) -> Request:
     kernel = fit_kernel(model.kernel, one_row, np.ones(1), **options)[0]
     landmarks = 0
     if model.n_landmarks is not None:
-        landmarks = check_integer("n_landmarks", model.n_landmarks, high=MAX_LANDMARKS)
+        landmarks = check_landmark_count(model.n_landmarks)
     if has_exact_features(kernel):
         return Request(kernel, False, 0, None)
     if not landmarks:
@@ -207,10 +207,9 @@ def _warn_if_short(record: Record, accuracy: Accuracy, passes: int, rows: int) -
     gap = record.gaps().max()
     if gap > accuracy.accepted_gap:
         limit = f", raise max_iter above {accuracy.max_steps}" if accuracy.max_steps else ""
-        warnings.warn(
+        warn(
             f"Training stopped after {passes} passes, with a relative duality gap of {gap:.2g}. "
             f"More rows lie near the margin than a pass may collect. Raise max_rows above {rows:,}"
             f"{limit}, lower C or, if a class is rare, set class_weight='balanced'.",
             ConvergenceWarning,
-            stacklevel=5,
         )

@@ -1,12 +1,12 @@
 """Hourly weather at New York's three airports."""
 
-import gzip
 from importlib.resources import files
 
 import numpy as np
 from sklearn.utils import Bunch
 
-FILE_NAME = "weather.csv.gz"
+FILE_NAME = "weather.npz"
+FEATURE_NAMES = ("day_of_year", "hour", "wind_dir", "wind_speed", "pressure")
 PERIODS = {"day_of_year": 365, "hour": 24, "wind_dir": 360}
 
 _DESCRIPTION = """\
@@ -50,13 +50,12 @@ def load_weather(*, as_frame: bool = False) -> Bunch:
     >>> weather.data.shape, weather.periods
     ((26114, 5), {0: 365, 1: 24, 2: 360})
     """
-    text = gzip.decompress((files(__package__) / FILE_NAME).read_bytes()).decode()
-    header, *lines = text.splitlines()
-    *names, target_name = header.split(",")
-    values = np.loadtxt(lines, delimiter=",")
+    with (files(__package__) / FILE_NAME).open("rb") as file, np.load(file) as arrays:
+        data, target = arrays["data"], arrays["target"]
+    names = list(FEATURE_NAMES)
     weather = Bunch(
-        data=values[:, :-1].copy(),
-        target=values[:, -1].astype(np.int64),
+        data=np.ascontiguousarray(data),
+        target=target.astype(np.int64),
         feature_names=names,
         target_names=np.array(["dry", "humid"]),
         periods={names.index(name): period for name, period in PERIODS.items()},
@@ -66,6 +65,6 @@ def load_weather(*, as_frame: bool = False) -> Bunch:
         import pandas
 
         weather.data = pandas.DataFrame(weather.data, columns=names)
-        weather.target = pandas.Series(weather.target, name=target_name)
+        weather.target = pandas.Series(weather.target, name="humid")
         weather.periods = dict(PERIODS)
     return weather

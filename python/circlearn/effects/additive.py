@@ -1,12 +1,15 @@
 """The exact share of each column in each row's score."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base import Floats
+from ..columns.scaling import unknown_row
+from .probes import lone_scores
 from .scores import Scores
-from .terms import list_terms, mean_scores, unknown_row
+from .terms import list_terms
 
 MAX_VALUES = 2**29  # 4 GB
 
@@ -64,15 +67,15 @@ def contributions(model: Any, X: Any) -> Contributions:
         )
     table, terms, outputs = scores.model._read(X), list_terms(scores.state), scores.outputs()
     shape = (len(table.phases), len(terms), len(outputs))
-    if np.prod(shape, dtype=float) > MAX_VALUES:
+    if math.prod(shape) > MAX_VALUES:
         raise ValueError(
             f"The contributions would have shape {shape}, over the limit of {MAX_VALUES:,} values. "
             "Pass fewer rows at a time."
         )
     unknown = unknown_row(scores.state)
     intercept, values = scores.raw(unknown)[0], np.empty(shape[::-1]).T
-    for position, term in enumerate(terms):
-        values[:, position] = mean_scores(scores.raw, unknown, [(term, term.of(table))]) - intercept
+    for position, rows, found in lone_scores(scores.raw, unknown, terms, table, len(outputs)):
+        np.subtract(found, intercept, out=values[rows, position])
     names = [term.name for term in terms]
     if len(outputs) == 1:
         return Contributions(values[:, :, 0], float(intercept[0]), names, outputs)

@@ -7,16 +7,10 @@ from numpy.typing import NDArray
 
 from ..base import Floats, check_integer
 from ..columns import State, Table
+from ..columns.scaling import scale_linear, unknown_row
+from .probes import lone_scores, mean_scores, sample_rows
 from .scores import Scores
-from .terms import (
-    Term,
-    encode,
-    mean_scores,
-    sample_rows,
-    select_terms,
-    unknown_row,
-    user_values,
-)
+from .terms import Term, select_terms, user_values
 
 MAX_POINTS = 100_000
 
@@ -130,19 +124,17 @@ def effect_curves(
     unknown = unknown_row(state)
     # In a sum the other columns cancel, so one row can stand for them all.
     rows = unknown if scores.is_additive else sample
-    level = scores.by_class(rows).mean(axis=0)
-    classes = scores.classes[-len(level) :]
+    levels = _levels(scores, terms, unknown, sample)
+    classes = scores.classes[-levels.shape[1] :]
 
     curves = []
-    for term in terms:
+    for term, level in zip(terms, levels, strict=True):
         if term.kind == "category":
             axis = _category_axis(state, term, given(term))
         elif term.kind == "linear":
             axis = _linear_axis(state, term, given(term), points)
         else:
             axis = _periodic_axis(state, term, table, points)
-        if scores.is_additive:
-            level = mean_scores(scores.by_class, rows, [(term, term.of(sample))]).mean(axis=0)
         settings = [(term, np.vstack([axis.encoded, term.of(unknown)]))]
         effects = mean_scores(scores.by_class, rows, settings) - level
         curves.append(
@@ -160,6 +152,16 @@ def effect_curves(
             )
         )
     return curves
+
+
+def _levels(scores: Scores, terms: list[Term], unknown: Table, sample: Table) -> Floats:
+    """Terms by classes: the mean score that each curve is measured from."""
+    if not scores.is_additive:
+        return np.tile(scores.by_class(sample).mean(axis=0), (len(terms), 1))
+    totals = np.zeros((len(terms), scores.by_class(unknown).shape[1]))
+    for position, _, found in lone_scores(scores.by_class, unknown, terms, sample, totals.shape[1]):
+        totals[position] += found.sum(axis=0)
+    return totals / len(sample.phases)
 
 
 def _periodic_axis(state: State, term: Term, table: Table, points: int) -> _Axis:
@@ -196,14 +198,18 @@ def _linear_axis(state: State, term: Term, column: NDArray[Any], points: int) ->
         values, edges = np.linspace(*span, points), np.linspace(*span, _BINS + 1)
         shares = np.histogram(known, edges)[0] / len(column)
         density = Density((edges[:-1] + edges[1:]) / 2, shares, float(edges[1] - edges[0]))
-    return _Axis(values, encode(state, term, values[:, None]), density)
+    return _Axis(values, scale_linear(state, values[:, None], term.columns), density)
 
 
 def _category_axis(state: State, term: Term, codes: NDArray[Any]) -> _Axis:
     labels = state["categories"][term.source]
     shares = np.bincount(codes[codes >= 0], minlength=len(labels)) / len(codes)
     density = Density(np.arange(len(labels), dtype=np.float64), shares, 1.0)
-    return _Axis(np.array(labels, dtype=object), encode(state, term, np.eye(len(labels))), density)
+    return _Axis(
+        np.array(labels, dtype=object),
+        scale_linear(state, np.eye(len(labels)), term.columns),
+        density,
+    )
 
 
 def _strength(axis: _Axis, effect: Floats, is_category: bool) -> float:

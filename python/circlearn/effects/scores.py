@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from ..base import Floats, Job, count_threads
+from ..base.overflow import check_scores
 from ..baselines.features import embedded_blocks
 from ..baselines.mlp import DirectionalMLPClassifier
 from ..baselines.softmax import SoftmaxClassifier
@@ -15,9 +16,6 @@ from ..columns import State, Table, take_rows
 from ..svm.directional import DirectionalSVC
 from ..svm.pairs import row_blocks
 from ..svm.pairwise import PairwiseSVC
-
-# The most cells of a made-up table that are held at once: 32 MB.
-BLOCK_CELLS = 2**22
 
 
 class Scores:
@@ -32,7 +30,8 @@ class Scores:
                 "Effects need one of circlearn's classifiers that take periods; got "
                 f"{type(model).__name__}. For a pipeline, pass its last step and that step's input."
             )
-        check_is_fitted(model, "columns_")
+        if not hasattr(model, "columns_"):  # scikit-learn's check takes longer than scoring a row
+            check_is_fitted(model, "columns_")
         self.model: Any = model
         self.state: State = model.columns_
         self.classes: list[Any] = model.classes_.tolist()
@@ -54,7 +53,7 @@ class Scores:
         if isinstance(model, SoftmaxClassifier):
             blocks = embedded_blocks(table, len(self.classes))
             return np.vstack([model._score(features).T for _, features in blocks])
-        scores: Floats = model._finite_scores(table, self._job)
+        scores = check_scores(model._pair_scores(table, self._job))
         if hasattr(model, "calibration_"):
             slopes, offsets = model.calibration_.T
             scores = scores * slopes + offsets

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from ..base import Floats, check_integer
 from ..columns import State, Table
+from .probes import mean_scores, sample_rows
 from .scores import Scores
-from .terms import Term, list_terms, mean_scores, sample_rows, select_terms, user_values
+from .terms import Term, list_terms, select_terms, user_values
 
 MAX_POINTS = 1000
 

@@ -1,18 +1,16 @@
-"""A model's inputs as users think of them, and made-up tables in which only some vary."""
+"""A model's inputs as users think of them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from numbers import Integral
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils import check_random_state
 
-from ..base import Floats, check_integer
-from ..columns import State, Table, take_rows
+from ..base import Floats
+from ..base.codes import as_builtin
+from ..columns import State, Table
 from ..columns.cells import open_table
 from ..columns.decoding import conform
-from .scores import BLOCK_CELLS
 
 
 class Term(NamedTuple):
@@ -51,7 +49,7 @@ def select_terms(state: State, columns: Any) -> list[Term]:
         return terms
     chosen = []
     for key in [columns] if isinstance(columns, str | Integral) else columns:
-        source = names.index(key) if key in names else key
+        source = names.index(as_builtin(key)) if as_builtin(key) in names else key
         found = [term for term in terms if term.source == source]
         found = found or [term for term in terms if term.name == key]
         if not found:
@@ -67,45 +65,3 @@ def user_values(state: State, X: Any) -> Callable[[Term], NDArray[Any]]:
     """A term's column as given: numbers with NaN for a gap, or positions among its categories."""
     cells = conform(open_table(X), state)
     return lambda term: cells.column(term.source).values
-
-
-def encode(state: State, term: Term, values: Floats) -> Floats:
-    """A linear term's values, in the user's units, as a Table holds them."""
-    offset, scale, centre = (
-        state[key][term.columns] for key in ("linear_offset", "linear_scale", "centre")
-    )
-    return np.asarray((values - offset) / scale - centre)
-
-
-def unknown_row(state: State) -> Table:
-    """The row in which every cell is missing."""
-    stand_ins = np.where(state["linear_category"] < 0, state["linear_mean"], 0.0)
-    linear = encode(state, Term("", "linear", 0, 1, slice(None)), stand_ins)
-    return Table(np.full((1, len(state["phase_name"])), np.nan), linear[None])
-
-
-def sample_rows(table: Table, n_samples: Any, random_state: Any) -> Table:
-    count, rows = check_integer("n_samples", n_samples), len(table.phases)
-    if count >= rows:
-        return table
-    return take_rows(table, check_random_state(random_state).choice(rows, count, replace=False))
-
-
-def mean_scores(
-    score: Callable[[Table], Floats], rows: Table, settings: Sequence[tuple[Term, Floats]]
-) -> Floats:
-    """For each row of the settings, the mean score of `rows` with those terms set to it."""
-    count = len(rows.phases)
-    means = []
-    for block in _blocks(len(settings[0][1]), rows):
-        points = len(settings[0][1][block])
-        table = Table(*(np.tile(part.T, points).T for part in rows))
-        for term, values in settings:
-            term.of(table)[:] = values[block].repeat(count, axis=0)
-        means.append(score(table).reshape(points, count, -1).mean(axis=1))
-    return np.concatenate(means)
-
-
-def _blocks(points: int, rows: Table) -> Iterator[slice]:
-    step = max(BLOCK_CELLS // (rows.phases.size + rows.linear.size + 32 * len(rows.phases)), 1)
-    return (slice(start, start + step) for start in range(0, points, step))

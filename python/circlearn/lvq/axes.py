@@ -8,6 +8,7 @@ from numpy.linalg import eigh, svd
 from .. import _core
 from ..base import Floats, Job
 from .inputs import require_finite
+from .interruptible import interruptibly
 from .records import Numbers, unpack
 
 
@@ -33,14 +34,14 @@ def find_axes(space: dict[str, Any], projection: Floats) -> Numbers:
     """A matrix with an axis in each column, or a factor for each feature."""
     pairs, width = space["pairs"], space["prototypes"].shape[1]
     if space["metric"] == "euclidean":
-        return _prototype_axes(unpack(space["prototypes"], pairs))
+        return interruptibly(_prototype_axes, unpack(space["prototypes"], pairs))
     real_parts = np.r_[0 : 2 * pairs : 2, 2 * pairs : width]
     if space["metric"] == "diagonal":
         return np.asarray(np.abs(projection[0, real_parts]))
     matrices = np.ascontiguousarray(
         projection.reshape(-1, width, projection.shape[1])[:, real_parts]
     )
-    return _relevance_axes(matrices.view(np.complex128) if pairs else matrices)
+    return interruptibly(_relevance_axes, matrices.view(np.complex128) if pairs else matrices)
 
 
 def _relevance_axes(matrices: Numbers) -> Numbers:

@@ -4,10 +4,11 @@ from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import ClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from .. import _core
 from ..base import (
+    Classifier,
     Estimator,
     Floats,
     Ints,
@@ -18,6 +19,7 @@ from ..base import (
     read_targets,
     start_job,
 )
+from ..base.labels import require_classes, require_label_count
 from .axes import find_axes, make_space, project
 from .batches import in_batches, in_double_precision
 from .inputs import (
@@ -36,9 +38,7 @@ from .training import train
 _BATCH_VALUES = 2**21
 
 
-class PrototypeClassifier(
-    ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, Estimator
-):
+class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, TransformerMixin, Estimator):
     _takes_channels: ClassVar[bool] = False
 
     def _recipe(self) -> Recipe:
@@ -84,7 +84,9 @@ class PrototypeClassifier(
 
         offsets = offsets / factor
         prototypes = offsets / per_double(divisor, pairs)
-        self.predictor_ = make_predictor(center, divisor, prototypes, omega, pairs, counts)
+        self.predictor_ = make_predictor(
+            center, divisor, prototypes, omega, pairs, counts, Job(job.threads)
+        )
         self.sharpness_ = fit_sharpness(self.predictor_, samples, total_weight, job)
         self.space_ = make_space(recipe.metric, pairs if self.complex_input_ else 0, prototypes)
         self.prototypes_ = unpack(center + offsets, pairs)[:, places]
@@ -106,8 +108,7 @@ class PrototypeClassifier(
         self.classes_, labels, _, self.class_weight_, weights = read_targets(
             y, sample_weight, self.class_weight
         )
-        if len(labels) != len(array):
-            raise ValueError(f"X has {len(array)} rows, but y has {len(labels)} labels.")
+        require_label_count(len(array), len(labels))
         if not weights.all():
             kept = weights > 0
             array, labels, weights = array[kept], labels[kept], weights[kept]
@@ -120,17 +121,12 @@ class PrototypeClassifier(
             return None
         if X is None or y is None:
             raise ValueError("Pass both X_val and y_val, or neither.")
-        array, names = self._read(X), np.ravel(y).tolist()
-        if len(names) != len(array):
-            raise ValueError(f"X_val has {len(array)} rows, but y_val has {len(names)} labels.")
-        positions = {name: position for position, name in enumerate(self.classes_.tolist())}
-        if unknown := [name for name in names if name not in positions]:
-            raise ValueError(f"y_val has the label {unknown[0]!r}, which is not among y's.")
+        array, labels = self._read(X), require_classes("y_val", y, self.classes_)
+        require_label_count(len(array), len(labels), "X_val and y_val")
         with np.errstate(over="ignore", invalid="ignore"):
             rows = (self._packed_rows(array) - center) * factor
             if not np.isfinite(np.einsum("ij,ij->", rows, rows)):
                 raise ValueError(f"In X_val: {unusable_values(array)}")
-        labels = np.array([positions[name] for name in names], dtype=np.int32)
         return Samples(rows, labels, np.full(len(rows), 1 / len(rows)))
 
     def predict(self, X: Any) -> NDArray[Any]:

@@ -43,7 +43,7 @@ class LVQ1(PrototypeClassifier):
         scale: str | None = None,
         class_weight: Any = None,
         n_jobs: int | None = None,
-        random_state: Any = None,
+        random_state: Any = 0,
         verbose: bool | int = False,
     ) -> None:
         self.prototypes_per_class = prototypes_per_class
@@ -91,7 +91,7 @@ class GLVQ(PrototypeClassifier):
         scale: str | None = None,
         class_weight: Any = None,
         n_jobs: int | None = None,
-        random_state: Any = None,
+        random_state: Any = 0,
         verbose: bool | int = False,
     ) -> None:
         self.prototypes_per_class = prototypes_per_class

@@ -109,7 +109,7 @@ class FourierGMLVQ(PrototypeClassifier):
         init: str = "kmeans",
         class_weight: Any = None,
         n_jobs: int | None = None,
-        random_state: Any = None,
+        random_state: Any = 0,
         verbose: bool | int = False,
     ) -> None:
         self.n_coefficients = n_coefficients

@@ -47,8 +47,8 @@ class GMLVQ(PrototypeClassifier):
         Divides each feature by nothing, by its standard deviation σ, or by √σ.
     class_weight : None, "balanced" or dict, default=None
     n_jobs : int or None, default=None
-        Threads; None is every usable core. The result does not depend on it.
-    random_state : int, RandomState or None, default=None
+        Threads; None follows OMP_NUM_THREADS, else all usable cores. Results do not differ.
+    random_state : int, RandomState or None, default=0
         Used by "sgd" and `init="mean"` only.
     verbose : bool, default=False
         Draws a progress bar.
@@ -100,7 +100,7 @@ class GMLVQ(PrototypeClassifier):
         scale: str | None = None,
         class_weight: Any = None,
         n_jobs: int | None = None,
-        random_state: Any = None,
+        random_state: Any = 0,
         verbose: bool | int = False,
     ) -> None:
         self.prototypes_per_class = prototypes_per_class

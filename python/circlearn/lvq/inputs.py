@@ -1,14 +1,14 @@
 """Users' vectors and series as arrays of real or complex numbers."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import validate_data
 
-from ..base.lazy import refuse_dask
-from ..base.names import compare_columns
+from ..base.containers import refuse_other_tables
+from ..base.names import column_names, compare_columns, require_same_names
 from ..base.parameters import check_row_count
 from .records import Numbers, as_doubles
 
@@ -21,7 +21,8 @@ def read_training(estimator: Any, X: Any, *, channels: bool = False) -> Numbers:
     """Finite input, whose shape, type and column names are recorded on the estimator."""
     array = read_array(X, channels=channels)
     check_row_count(len(array))
-    if hasattr(X, "columns"):
+    estimator.column_names_ = column_names(X)
+    if estimator.column_names_ is not None:
         validate_data(estimator, X, skip_check_array=True)
     estimator.n_features_in_ = array[0].size
     estimator.input_shape_ = array.shape[1:]
@@ -39,11 +40,17 @@ def read_like_training(estimator: Any, X: Any, *, channels: bool = False) -> Num
     """Input of the shape seen at fit. Values are checked by the caller, through its results."""
     require_fitted(estimator)
     array = read_array(X, channels=channels)
-    names = _column_names(X)
-    trained = getattr(estimator, "feature_names_in_", None)
-    trained = None if trained is None else trained.tolist()
-    if array.ndim == 2 and names != trained:
+    names, trained = column_names(X), estimator.column_names_
+    if (
+        names != trained
+        and array.shape[1:] == getattr(X, "shape", array.shape)[1:]
+        and array.ndim == 2
+    ):
         compare_columns(estimator, X, names, trained)
+    elif (
+        names != trained
+    ):  # its cells hold whole series, which scikit-learn would count as one value
+        require_same_names(names, trained)
     shape = tuple(estimator.input_shape_)
     if array.shape[1:] != shape:
         if (1, *array.shape[1:])[-2:] != (1, *shape)[-2:]:
@@ -52,13 +59,6 @@ def read_like_training(estimator: Any, X: Any, *, channels: bool = False) -> Num
     if array.dtype.kind == "c" and not estimator.complex_input_:
         raise ValueError(f"X is complex, but {type(estimator).__name__} was fitted on real values.")
     return array
-
-
-def _column_names(X: Any) -> list[Any] | None:
-    names = getattr(X, "columns", None)
-    if names is None:
-        return None
-    return list(names.tolist() if hasattr(names, "tolist") else names)
 
 
 def require_fitted(estimator: Any) -> None:
@@ -121,9 +121,7 @@ def _wrong_shape(name: str, found: tuple[int, ...], expected: tuple[int, ...]) -
 
 
 def _convert(X: Any) -> Numbers:
-    refuse_dask("X", X)
-    if issparse(X):
-        raise TypeError("Sparse data is not supported. Pass X.toarray().")
+    refuse_other_tables(X)
     if isinstance(X, np.ma.MaskedArray):
         X = np.where(X.mask, np.nan, X.data)
     try:
@@ -139,12 +137,11 @@ def _convert(X: Any) -> Numbers:
         _require_equal_lengths(cases)
         return _convert(np.array(cases))
     if array.dtype == object:
-        for dtype in (np.float64, np.complex128):
-            try:
-                return array.astype(dtype)
-            except (TypeError, ValueError):
-                continue
-    raise _not_numbers(array, getattr(X, "columns", None))
+        types = set(map(type, array.flat))
+        is_complex = any(issubclass(each, complex | np.complexfloating) for each in types)
+        with suppress(TypeError, ValueError):
+            return array.astype(np.complex128 if is_complex else np.float64)
+    raise _not_numbers(array, column_names(X))
 
 
 def _require_equal_lengths(cases: Any) -> None:

@@ -12,7 +12,13 @@ _SHARPNESS_ROWS = 1000
 
 
 def make_predictor(
-    center: Floats, divisor: Floats, prototypes: Floats, omega: Numbers, pairs: int, counts: Ints
+    center: Floats,
+    divisor: Floats,
+    prototypes: Floats,
+    omega: Numbers,
+    pairs: int,
+    counts: Ints,
+    job: Job,
 ) -> dict[str, Any]:
     """`prototypes` are packed, centred and scaled; `omega` is the diagonal or a stack of Ωᵀ."""
     if omega.ndim == 1:
@@ -21,7 +27,8 @@ def make_predictor(
     else:
         projection = _real_form(omega, pairs)
         grouped = prototypes.reshape(len(omega), -1, prototypes.shape[1])
-        pulled = (grouped @ projection @ projection.transpose(0, 2, 1)).reshape(prototypes.shape)
+
+        pulled = np.vstack([_pull(*pair, job) for pair in zip(grouped, projection, strict=True)])
     return {
         "center": center,
         "factor": 1 / per_double(divisor, pairs),
@@ -30,6 +37,12 @@ def make_predictor(
         "offsets": (pulled * prototypes).sum(axis=1),
         "counts": counts,
     }
+
+
+def _pull(prototypes: Floats, projection: Floats, job: Job) -> Floats:
+    """Λ times each prototype. BLAS would leave its threads spinning, in the way of the core's."""
+    images = _core.layers.apply(prototypes, [(projection, None)], None, job)
+    return _core.layers.apply(projection, [(images.T, None)], None, job).T
 
 
 def fit_sharpness(

@@ -1,14 +1,15 @@
 """How many prototypes there are, and where they and Ω start."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import svd
 
 from .. import _core
 from ..base import Floats, Ints, Job, check_integer
+from .interruptible import interruptibly
 from .records import Numbers, Samples, unpack
 from .scaling import class_means
 
@@ -61,5 +62,7 @@ def start_low_rank(samples: Samples, pairs: int, classes: int, rank: int, job: J
     stacked = np.zeros((max(classes + count, rank), some.shape[1]))
     stacked[:classes] = means / np.sqrt(classes)
     stacked[classes : classes + count] = some * (_SPREAD_WEIGHT / np.sqrt(count))
-    axes = svd(unpack(stacked, pairs), full_matrices=False, check_finite=False)[2][:rank]
+    axes = interruptibly(partial(np.linalg.svd, full_matrices=False), unpack(stacked, pairs))[2][
+        :rank
+    ]
     return np.asarray(axes.conj().T / np.sqrt(rank))

@@ -6,6 +6,7 @@ import numpy as np
 
 from .. import _core
 from ..base import Floats, Ints, Job
+from .interruptible import interruptibly
 from .recipe import Recipe
 from .records import Numbers, Problem, Samples, as_doubles
 from .span import Span, span_is_smaller
@@ -37,7 +38,7 @@ def train(
     full_rank = recipe.rank in (None, features)
     span, diagonal = None, np.ones(features)
     if dense and full_rank and span_is_smaller(rows, width, pairs):
-        span = Span(samples.rows, pairs)
+        span = interruptibly(Span, samples.rows, pairs)
         pairs, diagonal = span.pairs, span.identity()
         samples = samples._replace(rows=span.enter(samples.rows))
         if validation is not None:
@@ -76,7 +77,7 @@ def train(
         omega = parameters[prototypes.size :].view(omega.dtype).reshape(omega.shape)
     prototypes = parameters[: prototypes.size].reshape(prototypes.shape)
     if span is not None:
-        prototypes, omega = span.leave(prototypes), span.leave_matrices(omega)
+        prototypes, omega = span.leave(prototypes), interruptibly(span.leave_matrices, omega)
     history = {"cost": curves[0], "error": curves[1]}
     if validation is not None:
         history.update(validation_cost=validation_curves[0], validation_error=validation_curves[1])

@@ -19,6 +19,7 @@ from .inputs import (
     require_fitted,
     unusable_values,
 )
+from .interruptible import interruptibly
 from .records import Numbers, as_doubles
 from .spectrum import Spectrum, read_coefficient_count
 
@@ -34,7 +35,7 @@ def _job_for(array: Numbers) -> Job:
     return _ALONE if array.size < _VALUES_WORTH_SHARING else Job(count_threads(None))
 
 
-def _product(rows: Numbers, matrix: Floats) -> Numbers:
+def _product(rows: Numbers, matrix: Numbers) -> Numbers:
     """rows @ matrix, or OverflowError if that is not finite."""
     if rows.dtype == np.float64:
         return _core.layers.apply(rows, [(matrix, None)], None, _job_for(rows))
@@ -56,7 +57,7 @@ def _fourier_matrices(length: int, count: int, representation: str) -> tuple[Flo
     if representation == "complex":
         return analysis, synthesis
     order = np.r_[0 : 2 * count : 2, 1 : 2 * count : 2]
-    return analysis.take(order, axis=1), synthesis[order]
+    return np.ascontiguousarray(analysis[:, order]), synthesis[order]
 
 
 class BasisTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
@@ -237,7 +238,9 @@ class ChebyshevTransformer(BasisTransformer):
         automatic = int(2 * length**0.5)
         self.n_coefficients_ = read_coefficient_count(self.n_coefficients, automatic, most, length)
         self.basis_ = chebvander(np.linspace(-1, 1, length), self.n_coefficients_ - 1).T.copy()
-        self.analysis_ = np.ascontiguousarray(pinv(self.basis_, length * np.finfo(np.float64).eps))
+        self.analysis_ = np.ascontiguousarray(
+            interruptibly(pinv, self.basis_, length * np.finfo(np.float64).eps)
+        )
         return self.n_coefficients_
 
     def _forward(self, series: Numbers) -> Numbers:

@@ -1,6 +1,6 @@
 """What every plot shares: matplotlib on demand, axes, and text drawn as it was typed."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,19 @@ if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
-_PANEL_INCHES = (3.4, 2.5)
+
+class Panel(NamedTuple):
+    """Its size, and the room within that for labels, in inches."""
+
+    width: float
+    height: float
+    left: float
+    right: float
+    top: float
+    bottom: float
+
+
+_PANEL = Panel(3.7, 2.8, left=0.85, right=0.15, top=0.35, bottom=0.6)
 
 
 def pyplot() -> Any:
@@ -28,25 +40,53 @@ def literal(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
-def one_axes(ax: "Axes | None", projection: str | None = None) -> "Axes":
-    """The given axes, or those of a new figure."""
+def one_axes(ax: "Axes | None", *, fit_labels: bool = True) -> "Axes":
+    """The given axes, or those of a new figure. Plain numbers fit matplotlib's usual margins."""
     if ax is None:
-        _, ax = pyplot().subplots(layout="constrained", subplot_kw={"projection": projection})
+        _, ax = pyplot().subplots(layout="constrained" if fit_labels else None)
     return ax
 
 
-def panels(axes: Any, count: int, columns: int = 4, **options: Any) -> "list[Axes]":
+def grid_shape(count: int) -> tuple[int, int]:
+    """Rows and columns for this many panels, at most four across."""
+    rows = -(-count // 4)
+    return rows, -(-count // rows)
+
+
+def measure_grid(
+    panel: Panel,
+    rows: int,
+    columns: int,
+    header: float = 0.0,
+    footer: float = 0.0,
+    least_width: float = 0.0,
+) -> tuple[tuple[float, float], dict[str, float]]:
+    """A figure's size and its grid's spacing. Fitting them to the labels is far slower."""
+    width, height = max(panel.width * columns, least_width), panel.height * rows + header + footer
+    spare = (width - panel.width * columns) / 2
+    across, up = panel.left + panel.right, panel.top + panel.bottom
+    return (width, height), {
+        "left": (spare + panel.left) / width,
+        "right": 1 - (spare + panel.right) / width,
+        "bottom": (footer + panel.bottom) / height,
+        "top": 1 - (header + panel.top) / height,
+        "wspace": across / (panel.width - across),
+        "hspace": up / (panel.height - up),
+    }
+
+
+def panels(axes: Any, count: int, **options: Any) -> "list[Axes]":
     """The `count` given axes as a list, or a new grid; `options` go to `pyplot.subplots`."""
     if axes is not None:
         given = list(np.ravel(axes))
         if len(given) < count:
             raise ValueError(f"This plot has {count} panels; got {len(given)} axes.")
         return given[:count]
-    rows = -(-count // columns)
-    columns = -(-count // rows)
-    size = (_PANEL_INCHES[0] * columns + 0.6, _PANEL_INCHES[1] * rows + 0.4)
-    options = {"figsize": size, "layout": "constrained", **options}
-    _, grid = pyplot().subplots(rows, columns, squeeze=False, **options)
+    rows, columns = grid_shape(count)
+    size, spacing = measure_grid(_PANEL, rows, columns)
+    _, grid = pyplot().subplots(
+        rows, columns, squeeze=False, figsize=size, gridspec_kw=spacing, **options
+    )
     for spare in grid.flat[count:]:
         spare.remove()
     return list(grid.flat[:count])
@@ -57,3 +97,16 @@ def legend(ax: "Axes", handles: "Sequence[Artist]", names: Any, **options: Any) 
     drawn = ax.legend(handles, ["name"] * len(handles), **options)
     for text, name in zip(drawn.get_texts(), names, strict=True):
         text.set_text(literal(name))
+
+
+def add_bars(ax: "Axes", centres: Any, width: float, bottoms: Any, tops: Any, colour: Any) -> None:
+    """As `Axes.bar`, but as one artist, which lays out and draws many times as fast."""
+    from matplotlib.collections import PolyCollection
+
+    steps = np.linspace(-width / 2, width / 2, 5)  # enough for an edge to follow a dial's rim
+    corners = np.empty((len(centres), 2 * len(steps), 2))
+    corners[:, :, 0] = np.add.outer(centres, np.append(steps, steps[::-1]))
+    corners[:, : len(steps), 1] = np.reshape(bottoms, (-1, 1))
+    corners[:, len(steps) :, 1] = np.reshape(tops, (-1, 1))
+    ax.add_collection(PolyCollection(list(corners), facecolors=colour, linewidths=0))
+    ax.autoscale_view()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..base import check_flag, check_integer
-from .canvas import legend, literal, pyplot
+from .canvas import Panel, grid_shape, legend, literal, measure_grid, pyplot
 from .colours import AGAINST, DATA, FOR, INK, class_colours
 from .dials import check_dials, choose_dial
 from .effect_panels import Style, draw_bars, draw_dial, draw_line
@@ -19,7 +19,8 @@ MOST_PANELS = 60
 
 _USUAL_PANELS = 12
 _USUAL_CLASSES = 7
-_PANEL_INCHES = 3.2
+_PANEL = Panel(3.3, 3.4, left=0.55, right=0.45, top=0.65, bottom=0.45)
+_LEAST_INCHES, _LINE_INCHES, _KEY_INCHES = 5.0, 0.24, 1.6
 
 
 def effects(
@@ -70,17 +71,30 @@ def effects(
     """
     from ..effects import effect_curves
     from ..effects.scores import Scores
+    from ..effects.terms import select_terms
 
     check_flag("share_scale", share_scale)
-    scores, every = Scores(model), effect_curves(model, X, columns, **options)
-    dials = check_dials(dials, [curve.name for curve in every if curve.period])
+    scores = Scores(model)
+    terms = select_terms(scores.state, columns)
+    dials = check_dials(dials, [term.name for term in terms if term.part == 0])
+    if columns is not None:
+        check_integer("The number of columns to draw", len(terms), high=MOST_PANELS)
+    every = effect_curves(model, X, columns, **options)
     curves = every if columns is not None else _strongest(every)
-    check_integer("The number of columns to draw", len(curves), high=MOST_PANELS)
     curves = _for_classes(curves, classes)
     shown, is_signed = curves[0].classes, len(scores.classes) == 2
     colours = [INK] if is_signed else class_colours(shown, scores.classes)
 
-    axes = _lay_out(figure, curves)
+    title = "Each column's effect on the" if scores.is_additive else "Partial dependence of the"
+    title += " log-odds" if scores.is_log_odds else " score"
+    if len(curves) < len(every):
+        title += f"\nThe {len(curves)} strongest of {len(every)} columns"
+    if classes is None and len(shown) < len(every[0].classes):
+        title += f"\nThe {len(shown)} most affected of {len(scores.classes)} classes"
+    if is_signed:
+        shown = [f"towards {name}" for name in scores.classes[::-1]]
+
+    axes = _lay_out(figure, curves, title, len(shown) + 1)
     for ax, curve in zip(axes, curves, strict=True):
         style = Style(colours, is_signed, *_limits(curves if share_scale else [curve]))
         if curve.period:
@@ -90,16 +104,8 @@ def effects(
             (draw_bars if curve.kind == "category" else draw_line)(ax, curve, style)
         height = 1.12 if curve.period else 1.0  # clear of a dial's marks
         ax.set_title(literal(curve.name), y=height, fontweight="bold", fontsize="medium")
-
-    title = "Each column's effect on the" if scores.is_additive else "Partial dependence of the"
-    title += " log-odds" if scores.is_log_odds else " score"
-    if len(curves) < len(every):
-        title += f"\nThe {len(curves)} strongest of {len(every)} columns"
-    if classes is None and len(shown) < len(every[0].classes):
-        title += f"\nThe {len(shown)} most affected of {len(scores.classes)} classes"
-    if is_signed:
-        shown, colours = [f"towards {name}" for name in scores.classes[::-1]], [FOR, AGAINST]
-    _add_key(axes[0].figure, title, [*shown, "share of rows"], [*colours, DATA])
+    key_colours = [FOR, AGAINST] if is_signed else colours
+    _add_key(axes[0].figure, title, [*shown, "share of rows"], [*key_colours, DATA])
     return axes
 
 
@@ -134,17 +140,28 @@ def _limits(curves: "list[Curve]") -> tuple[float, float]:
     return low - margin, high + margin
 
 
-def _lay_out(figure: Any, curves: "list[Curve]") -> "list[Axes]":
-    rows = -(-len(curves) // 4)
-    across = -(-len(curves) // rows)
+def _lay_out(figure: Any, curves: "list[Curve]", title: str, keys: int) -> "list[Axes]":
+    rows, across = grid_shape(len(curves))
+    spacing = {"wspace": 0.06, "hspace": 0.06}
     if figure is None:
-        size = (max(_PANEL_INCHES * across, 5.0), _PANEL_INCHES * rows + 0.9)
-        figure = pyplot().figure(figsize=size, layout="constrained")
-    grid = figure.add_gridspec(rows, across, wspace=0.06, hspace=0.06)
+        key_rows = -(-keys // _keys_across(max(_PANEL.width * across, _LEAST_INCHES)))
+        header, footer = (
+            _LINE_INCHES * (lines + 0.5) for lines in (title.count("\n") + 1, key_rows)
+        )
+        size, measured = measure_grid(_PANEL, rows, across, header, footer, _LEAST_INCHES)
+        # The names of categories can take any amount of room.
+        has_names = any(curve.kind == "category" for curve in curves)
+        figure = pyplot().figure(figsize=size, layout="constrained" if has_names else None)
+        spacing = spacing if has_names else measured
+    grid = figure.add_gridspec(rows, across, **spacing)
     return [
         figure.add_subplot(grid[at], projection="polar" if curve.period else None)
         for at, curve in enumerate(curves)
     ]
+
+
+def _keys_across(inches: float) -> int:
+    return max(int(inches / _KEY_INCHES), 1)
 
 
 def _add_key(figure: Any, title: str, names: list[Any], colours: list[Any]) -> None:
@@ -155,5 +172,5 @@ def _add_key(figure: Any, title: str, names: list[Any], colours: list[Any]) -> N
     is_constrained = figure.figure.get_constrained_layout()
     place = "outside lower center" if is_constrained else "lower center"
     patches = [Patch(color=colour) for colour in colours]
-    across = min(len(names), max(int(figure.bbox.width / figure.dpi / 1.6), 1))
+    across = min(len(names), _keys_across(figure.bbox.width / figure.dpi))
     legend(figure, patches, names, loc=place, ncols=across, frameon=False)

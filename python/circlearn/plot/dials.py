@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base import check_choice
+from ..columns.compass import is_axial
 
 
 class Dial(NamedTuple):
@@ -66,7 +67,6 @@ def choose_dial(name: str, kind: str, period: float, asked: str | None, start: f
 def _usual_style(name: str, kind: str, period: float) -> str:
     if kind in _OF_KIND:
         return _OF_KIND[kind]
-    is_axial = period in (180, math.pi)
-    if (kind == "compass" and not is_axial) or (period == 360 and _BEARING.search(name)):
+    if (kind == "compass" and not is_axial(period)) or (period == 360 and _BEARING.search(name)):
         return "compass"
     return "calendar" if 365 <= period <= 366 else _OF_PERIOD.get(period, "numbers")

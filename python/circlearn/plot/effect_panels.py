@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..base import Floats
-from .canvas import literal
+from .canvas import add_bars, literal
 from .colours import AGAINST, DATA, FOR, INK
 from .dials import Dial
 
@@ -36,10 +36,13 @@ def draw_dial(ax: Any, curve: "Curve", dial: Dial, style: Style) -> None:
     to_angle = 2 * np.pi / curve.values[-1]
     ax.set_theta_zero_location("N")
     ax.set_theta_direction(-1)
+    ax.tick_params(axis="x", labelsize="small", pad=4)
+    ax.tick_params(axis="y", labelleft=False)
+    ax.grid(color="0.9", linewidth=0.6)
     rim = style.high + _BAND * style.span
     centres, _, width = curve.density
     heights = _density_heights(curve, style)
-    ax.bar(centres * to_angle, heights, 0.85 * width * to_angle, rim - heights, color=DATA)
+    add_bars(ax, centres * to_angle, 0.85 * width * to_angle, rim - heights, rim, DATA)
     _draw_lines(ax, curve.values * to_angle, curve.effect, style)
     ax.plot(np.linspace(0, 2 * np.pi, 181), np.zeros(181), color=INK, linewidth=0.6)
     ax.set_xticks(2 * np.pi * np.array(dial.turns), dial.labels)
@@ -47,13 +50,12 @@ def draw_dial(ax: Any, curve: "Curve", dial: Dial, style: Style) -> None:
     ax.set_ylim(style.low, rim)
     ax.set_rorigin(style.low - _HUB * style.span)
     # matplotlib would draw these numbers beneath the curves, and beside their rings.
-    ax.set_yticklabels([])
+
     plate = {"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 0.6}
     for mark in ax.get_yticks():
         place = np.pi * sum(dial.turns[:2]), mark
         ax.text(*place, f"{mark:g}", size="x-small", ha="center", va="center", bbox=plate)
-    ax.tick_params(axis="x", labelsize="small", pad=4)
-    ax.grid(color="0.9", linewidth=0.6)
+
     ax.set_axisbelow(True)
     ax.spines["polar"].set_color("0.7")
     ax.spines["inner"].set_color("none")
@@ -94,7 +96,7 @@ def _draw_lines(ax: "Axes", across: Floats, effects: Floats, style: Style) -> No
 def _draw_floor(ax: "Axes", curve: "Curve", style: Style) -> None:
     floor = style.low - _BAND * style.span
     centres, _, width = curve.density
-    ax.bar(centres, _density_heights(curve, style), 0.85 * width, floor, color=DATA)
+    add_bars(ax, centres, 0.85 * width, floor, floor + _density_heights(curve, style), DATA)
     ax.axhline(0, color=INK, linewidth=0.6)
     _mark_effects(ax, style)
     ax.set_ylim(floor, style.high)

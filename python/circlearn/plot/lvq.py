@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from ..base import check_choice, check_integer
 from ..lvq.inputs import read_like_training, require_fitted
-from .canvas import legend, literal, one_axes, panels, pyplot
+from .canvas import add_bars, legend, literal, one_axes, panels
+from .colours import class_colour
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -78,7 +79,7 @@ def relevances(
     if draw is _by_envelope and not len(model.envelope_frequencies_):
         raise ValueError("This model has no envelopes; they need magnitudes=True and n_segments.")
     _check_channel(model, channel)
-    ax = one_axes(ax)
+    ax = one_axes(ax, fit_labels=draw is _by_envelope or hasattr(model, "feature_names_in_"))
     ax.set_ylabel("Relevance")
     draw(model, channel, ax)
     return ax
@@ -134,9 +135,7 @@ def learning_curves(model: Any, *, axes: Any = None) -> "list[Axes]":
 
 
 def _style(position: int) -> dict[str, Any]:
-    # The palette alternates strong and pale colours; the strong ones are used first.
-    color = pyplot().get_cmap("tab20")(2 * (position % 10) + position // 10 % 2)
-    return {"color": color, "marker": _MARKERS[position // 20 % len(_MARKERS)]}
+    return {"color": class_colour(position), "marker": _MARKERS[position // 20 % len(_MARKERS)]}
 
 
 def _read_labels(y: Any, rows: int) -> NDArray[Any]:
@@ -172,7 +171,8 @@ def _by_feature(model: Any, channel: int, ax: "Axes") -> None:
     if len(values) > _MAX_NAMED_FEATURES:
         ax.stairs(values, np.arange(len(values) + 1) - 0.5, fill=True)
         return
-    ax.bar(range(len(values)), values)
+    add_bars(ax, np.arange(len(values)), 0.8, 0.0, values, "C0")
+    ax.set_ylim(bottom=0)
     ax.locator_params(axis="x", integer=True)
     if hasattr(model, "feature_names_in_") and not hasattr(model, "frequencies_"):
         names = [literal(name) for name in model.feature_names_in_]

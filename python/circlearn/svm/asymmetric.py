@@ -8,7 +8,7 @@ from .. import _core
 from ..base import Floats, Job, Targets, check_integer, check_number, job_part, public
 from ..columns import Table
 from .additive import AdditiveSVC
-from .starts import exact_pairs
+from .starts import exact_start
 
 _NO_PIECES = np.empty((0, 6))
 
@@ -49,7 +49,7 @@ class AsymmetricKernelSVC(AdditiveSVC):
     random_state : int, RandomState or None, default=0
         Seeds the folds of the calibration.
     n_jobs : int or None, default=None
-        Threads; None is all usable cores. The result does not depend on it.
+        Threads; None follows OMP_NUM_THREADS, else all usable cores. Results do not differ.
     verbose : bool, default=False
         Show a progress bar.
 
@@ -105,7 +105,7 @@ class AsymmetricKernelSVC(AdditiveSVC):
         stiffness = check_number("stiffness", self.stiffness, allow_zero=True)
         steps = check_integer("max_iter", self.max_iter, low=0, high=2**31 - 1)
         learning_rate = check_number("learning_rate", self.learning_rate)
-        starts = exact_pairs(table, targets, "triangle", C, job_part(job, 0, 0.5))
+        starts = exact_start(table, targets, "triangle", C, job_part(job, 0, 0.5)).pairs()
         models = _core.primal.fit_asymmetric(
             *table,
             targets.labels,

@@ -8,7 +8,7 @@ from ..base import Floats, Job, Targets, check_integer, check_number, public
 from ..columns import Table
 from .exact import Machine, solve_exact, warn_if_short
 from .kernels import Kernel, fit_kernel, has_exact_features, uses_dot_product
-from .landmarks import MAX_LANDMARKS, NO_LANDMARKS, Landmarks, choose_landmarks
+from .landmarks import NO_LANDMARKS, Landmarks, check_landmark_count, choose_landmarks
 from .pairwise import PairwiseSVC
 from .scorer import make_scorer, score_pairs
 
@@ -182,7 +182,7 @@ class DirectionalSVC(PairwiseSVC):
         )
         landmarks = NO_LANDMARKS
         if self.n_landmarks is not None:
-            count = check_integer("n_landmarks", self.n_landmarks, high=MAX_LANDMARKS)
+            count = check_landmark_count(self.n_landmarks)
             if not has_exact_features(kernel):
                 landmarks = choose_landmarks(
                     kernel, table, targets.weights, count, self.random_state, job

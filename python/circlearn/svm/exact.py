@@ -1,7 +1,7 @@
 """The exact solvers, on a table that column handling has already read."""
 
-import warnings
 from collections.abc import Sequence
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from .. import _core
 from ..base import Floats, Ints, Job
+from ..base.warn import warn
 from ..columns import Table
 from .kernels import Kernel, uses_dot_product
 from .landmarks import NO_LANDMARKS, Landmarks
@@ -32,17 +33,17 @@ class Machine(NamedTuple):
     stops: Ints
     collapsed: dict[str, NDArray[Any]] | None  # the arrays of cpp/kernels/collapsed.hpp
 
-    def pair(self, first: int, second: int) -> tuple[Ints, Floats]:
-        """The support rows of one pair, and their y·α."""
-        ends = np.cumsum(self.class_sizes)
-        own = [
-            slice(ends[label] - self.class_sizes[label], ends[label]) for label in (first, second)
-        ]
-        rows = np.concatenate([self.support[own[0]], self.support[own[1]]])
-        beta = np.concatenate(
-            [self.coefficients[own[0], second - 1], self.coefficients[own[1], first]]
-        )
-        return rows[beta != 0], beta[beta != 0]
+    def pairs(self) -> list[tuple[Ints, Floats, float]]:
+        """Each pair's support rows, their y·α, and its intercept."""
+        ends = np.cumsum(self.class_sizes)[:-1]
+        rows, betas = np.split(self.support, ends), np.split(self.coefficients, ends)
+        found = []
+        classes = combinations(range(len(rows)), 2)
+        for (first, second), intercept in zip(classes, self.intercepts.tolist(), strict=True):
+            beta = np.concatenate([betas[first][:, second - 1], betas[second][:, first]])
+            used = beta.nonzero()[0]
+            found.append((np.concatenate([rows[first], rows[second]])[used], beta[used], intercept))
+        return found
 
 
 def solve_path(
@@ -106,9 +107,8 @@ def warn_if_short(
         advice = f"C={C:g} is very large for classes that overlap; lower it."
     else:
         advice = "The weights may be very large, or tol too small for double precision."
-    warnings.warn(
+    warn(
         f"The {machine.solver} solver stopped short of the optimum, with a relative duality gap of "
         f"{machine.relative_gaps[short].max():.2g}. {advice}",
         ConvergenceWarning,
-        stacklevel=5,
     )

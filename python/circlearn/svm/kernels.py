@@ -108,23 +108,24 @@ def _natural_kappa(family: _Family, table: Table, weights: Floats) -> float:
     if family.wave == "triangle":
         return 1.5 / max(table.phases.shape[1] + table.linear.shape[1], 1)
     points = _core.kernels.embed(make_kernel("cosine"), *table)
-    variance = sum(_variance(column, weights) for column in points.T)
+    variance = _total_variance(points, weights)
     if not math.isfinite(variance):
         raise ValueError("The linear columns' variance overflows. Use scale='standard'.")
     return 2 / variance if variance > 2 / MAX_JOINT_KAPPA else 1.0
 
 
-def _variance(values: Floats, weights: Floats) -> float:
-    """Of the known values."""
-    if np.isnan(values.sum()):
-        known = ~np.isnan(values)
-        values, weights = values[known], weights[known]
-    total = weights.sum()
-    if not total:
-        return 0.0
+def _total_variance(points: Floats, weights: Floats) -> float:
+    """Each column's is of its known values. Overwrites `points`."""
+    gaps = np.isnan(points)
+    totals: Any = weights.sum()
+    if gaps.any():
+        points[gaps] = 0
+        totals = np.einsum("i,ij->j", weights, ~gaps)
+        totals[totals == 0] = 1
     with np.errstate(over="ignore", invalid="ignore"):
-        deviations = values - (values * weights).sum() / total
-        return float((deviations * weights * deviations).sum() / total)
+        points -= np.einsum("i,ij->j", weights, points) / totals
+        np.copyto(points, 0, where=gaps)
+        return float((np.einsum("i,ij,ij->j", weights, points, points) / totals).sum())
 
 
 def _fourier_series(family: _Family, kappa: float, degree: int) -> tuple[float, Floats]:

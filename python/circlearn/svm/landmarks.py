@@ -7,7 +7,7 @@ from scipy import linalg
 from sklearn.utils import check_random_state
 
 from .. import _core
-from ..base import Floats, Job
+from ..base import Floats, Job, check_integer
 from ..columns import Table, take_rows
 from .gram import gram_matrix
 from .kernels import Kernel
@@ -21,6 +21,10 @@ class Landmarks(NamedTuple):
 
 
 NO_LANDMARKS = Landmarks(np.empty((0, 0)), np.empty((0, 0), order="F"))
+
+
+def check_landmark_count(count: Any) -> int:
+    return check_integer("n_landmarks", count, high=MAX_LANDMARKS)
 
 
 def choose_landmarks(

@@ -22,7 +22,8 @@ from ..base import (
 )
 from ..base.overflow import check_scores
 from ..columns import Table, TabularClassifier, take_rows
-from .calibration import FOLDS, fit_calibration
+from .calibration import fit_calibration
+from .calibration_folds import FOLDS
 from .pairs import row_blocks
 
 _SIGNS = np.array([-1.0, 1.0])
@@ -100,9 +101,6 @@ class PairwiseSVC(TabularClassifier):
             advice = "This %(name)s has not been fitted with probability=True. Call fit."
             check_is_fitted(self, "calibration_", msg=advice)
         return self.decision_function(X)
-
-    def _finite_scores(self, table: Table, job: Job) -> Floats:
-        return check_scores(self._pair_scores(table, job))
 
     def _decide(self, table: Table, job: Job) -> Floats:
         scores, classes = self._pair_scores(table, job), len(self.classes_)

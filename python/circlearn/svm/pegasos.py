@@ -1,6 +1,5 @@
 """The cosine model by stochastic sub-gradient steps."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -20,6 +19,7 @@ from ..base import (
     count_threads,
     public,
 )
+from ..base.warn import warn
 from ..columns import Table
 from .additive import AdditiveSVC
 from .streams import start_stream, stream_targets
@@ -70,7 +70,7 @@ class PegasosSVC(AdditiveSVC):
     random_state : int, RandomState or None, default=0
         Seeds the order of the rows, and the folds of the calibration.
     n_jobs : int or None, default=None
-        Threads; None is all usable cores. The result does not depend on it.
+        Threads; None follows OMP_NUM_THREADS, else all usable cores. Results do not differ.
     verbose : bool, default=False
         Show a progress bar.
 
@@ -140,7 +140,7 @@ class PegasosSVC(AdditiveSVC):
         if hasattr(self, "calibration_"):
             raise ValueError("This model was fitted with probability=True. Fit it again without.")
         table = self._read(X)
-        labels, weights = stream_targets(self, y, classes, sample_weight)
+        labels, weights = stream_targets(self, len(table.phases), y, classes, sample_weight)
         self._descend(table, labels, weights, self.memory_, 1, 0.0, Job(count_threads(self.n_jobs)))
         return self
 
@@ -158,11 +158,10 @@ class PegasosSVC(AdditiveSVC):
         )
         tol = 0.0 if self.tol is None else check_number("tol", self.tol)
         if not self._descend(table, targets.labels, targets.weights, _NO_MEMORY, epochs, tol, job):
-            warnings.warn(
+            warn(
                 f"PegasosSVC had not settled after {self.n_iter_} passes. Raise max_iter, tol "
                 "or alpha, or use DirectionalSVC(kernel='cosine'), which is exact.",
                 ConvergenceWarning,
-                stacklevel=4,
             )
 
     def _descend(

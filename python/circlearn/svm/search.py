@@ -7,17 +7,18 @@ from numpy.typing import NDArray
 from sklearn.metrics import get_scorer
 from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_consistent_length, check_is_fitted
+from sklearn.utils.validation import check_is_fitted
 
 from ..base import Floats, all_or_nothing, check_flag, check_number, public, read_targets, start_job
-from ..base.labels import encode_labels
+from ..base.labels import encode_labels, require_label_count
 from ..columns import TabularClassifier
 from ..columns.cells import open_table
 from .directional import DirectionalSVC
 from .search_folds import Data, make_splits
 from .search_grid import Grid, make_grid
-from .search_rounds import Search, plan_rounds, run_rounds, tabulate
-from .search_trials import Scorer, call_scorer
+from .search_results import tabulate
+from .search_rounds import Search, plan_rounds, run_rounds
+from .search_trials import Scoring, call_scorer
 
 _SHARED = ("periods", "scale", "probability", "class_weight", "tol", "random_state")
 
@@ -185,28 +186,30 @@ class DirectionalSVCCV(TabularClassifier):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The score under `scoring`; by default, accuracy."""
-        scorer = self._scorer() or get_scorer("accuracy")
-        return call_scorer(scorer, self._best(), X, y, sample_weight)
+        if (scorer := self._scorer()) is None:
+            return self._best().score(X, y, sample_weight)
+        classes, codes = encode_labels(y)
+        return call_scorer(scorer, self._best(), X, classes.take(codes), sample_weight)
 
     def _best(self) -> DirectionalSVC:
         if not hasattr(self, "best_estimator_"):
             check_is_fitted(self, "best_estimator_")
         return self.best_estimator_
 
-    def _scorer(self) -> Scorer | None:
+    def _scorer(self) -> Scoring | None:
         if not (self.scoring is None or isinstance(self.scoring, str) or callable(self.scoring)):
             raise ValueError(
                 "scoring must be one scorer: a name, a callable (estimator, X, y) or None; got "
                 f"{self.scoring!r}."
             )
-        scorer: Scorer | None = get_scorer(self.scoring)
+        scorer: Scoring | None = get_scorer(self.scoring)
         return scorer
 
     def _open(self, X: Any, y: Any, sample_weight: Any) -> tuple[Data, Grid]:
         """Check the whole table, so that its faults are named before any fold's."""
         cells = open_table(X)
         targets = read_targets(y, sample_weight, self.class_weight)
-        check_consistent_length(cells.arrays[0], targets.labels)
+        require_label_count(cells.rows, len(targets.labels))
         weights = targets.kept_sample_weight()
         grid = make_grid(self, self._learn_columns(X, cells, weights, centre=True), weights)
         given = None if sample_weight is None else targets.sample_weight

@@ -1,14 +1,15 @@
 """The folds of a search: which rows each one uses, read by what its training rows teach."""
 
-import warnings
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedGroupKFold, check_cv
-from sklearn.utils import _safe_indexing, indexable
+from sklearn.utils import indexable
 
 from ..base import Floats, Ints, Targets, read_targets
+from ..base.codes import library_of
+from ..base.warn import warn
 from ..columns import State, Table, take_rows
 from ..columns.cells import Cells
 from ..columns.reading import fit_cells
@@ -70,7 +71,9 @@ def make_splits(
     if len(unusable) == len(splits):
         raise ValueError(f"cv gave {len(splits)} splits, and none can be used. {need}")
     if unusable:
-        warnings.warn(f"The search skips splits {unusable}. {need}", UserWarning, stacklevel=4)
+        warn(
+            f"The search skips splits {unusable}. {need}",
+        )
     return splits
 
 
@@ -102,10 +105,18 @@ def read_fold(data: Data, split: Split, model: Any, keep_rows: bool) -> Fold:
         take_rows(table, slice(len(train))),
         targets,
         take_rows(table, slice(len(train), None)),
-        _safe_indexing(data.X, test) if keep_rows else None,
+        _user_rows(data.X, test) if keep_rows else None,
         data.classes.take(data.labels[test]),
         None if weights is None else weights[test],
     )
+
+
+def _user_rows(X: Any, rows: Rows) -> Any:
+    if isinstance(X, list | tuple):
+        return [X[row] for row in rows.tolist()]
+    if library_of(X) in ("pandas", "pyarrow"):
+        return X.take(rows)
+    return (X if library_of(X) == "polars" else np.asanyarray(X))[rows]
 
 
 def _take_cells(cells: Cells, rows: Rows) -> Cells:

@@ -15,7 +15,7 @@ from .kernels import (
     has_exact_features,
     make_kernel,
 )
-from .landmarks import MAX_LANDMARKS
+from .landmarks import check_landmark_count
 
 # SMO's time grows with the square of the rows. Past this many, landmarks take over.
 MAX_EXACT_ROWS = 50_000
@@ -98,7 +98,7 @@ def _count_landmarks(n_landmarks: Any, rows: int) -> int | None:
         return AUTO_LANDMARKS if rows > MAX_EXACT_ROWS else None
     if n_landmarks is None:
         return None
-    return check_integer("n_landmarks", n_landmarks, high=MAX_LANDMARKS)
+    return check_landmark_count(n_landmarks)
 
 
 def _kappas(name: str, given: list[Any], table: Table, weights: Floats) -> list[float | str]:

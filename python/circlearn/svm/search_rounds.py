@@ -7,20 +7,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed
-from numpy.typing import NDArray
-from scipy.stats import rankdata
 
 from ..base import Floats, Job, job_part
 from .directional import DirectionalSVC
+from .search_brake import Brake
 from .search_folds import Data, Split, read_fold
 from .search_grid import Grid
-from .search_trials import Brake, Outcome, Scorer, run_trial
+from .search_results import Standings, rank
+from .search_trials import Outcome, Scoring, run_trial
 
 MAX_SEARCH_ROWS = 32_000
 
 _GROWTH = 4  # of the rows, from one round to the next
 _MOST_ROUNDS = 3
 _FEWEST_ROWS = 400
+# joblib looks for results every 10 ms, so a round with fewer cells than this is quicker without it.
+_BRIEF_ROUND = 100_000
 _FEWEST_TEST_ROWS = 2000
 _FINALISTS = 4
 # Close enough to the optimum to tell which candidates deserve more rows.
@@ -34,15 +36,7 @@ class Search(NamedTuple):
     splits: list[Split | None]
     grid: Grid
     shared: dict[str, Any]  # the parameters that all candidates have in common
-    scorer: Scorer | None
-
-
-class Standings(NamedTuple):
-    """Each candidate's results in the last round that it reached."""
-
-    outcomes: Floats  # the fields of Outcome, by candidates, by splits
-    rounds: NDArray[np.int64]
-    rows: NDArray[np.int64]
+    scorer: Scoring | None
 
 
 def plan_rounds(search: Search, exhaustive: bool) -> list[int | None]:
@@ -101,7 +95,9 @@ def _run_round(
     paths = [list(path) for _, path in itertools.groupby(candidates, lambda at: at // len(grid.Cs))]
     splits = {number: split for number, split in enumerate(search.splits) if split}
     slots = list(itertools.product(splits, paths))
-    workers, brake = min(job.threads, len(slots)), Brake()
+    cells = (rows or search.data.cells.rows) * (search.data.cells.width + 10)
+    is_brief = cells * len(candidates) * len(splits) < _BRIEF_ROUND
+    workers, brake = 1 if is_brief else min(job.threads, len(slots)), Brake()
     threads = job.threads // workers
 
     def tasks() -> Iterator[Any]:
@@ -142,36 +138,3 @@ def _survivors(grid: Grid, standings: Standings, quota: int) -> list[int]:
         # More rows favour a more flexible model.
         kept += [grid.neighbour(leader, kappa=1), grid.neighbour(leader, C=1)]
     return sorted(set(kept))
-
-
-def _scored(standings: Standings) -> Floats:
-    """The outcomes without the splits that no finalist could be scored on."""
-    finalists = standings.outcomes[0, standings.rounds == standings.rounds.max()]
-    return np.asarray(standings.outcomes[:, :, ~np.isnan(finalists).all(axis=0)])
-
-
-def rank(standings: Standings) -> NDArray[np.int32]:
-    """From 1: by the round reached, then by mean score. Ties share a rank."""
-    means = np.nan_to_num(_scored(standings)[0].mean(axis=1), nan=-np.inf, neginf=-np.inf)
-    merit = standings.rounds * len(means) + rankdata(means, method="dense")
-    return np.asarray(rankdata(-merit, method="min"), dtype=np.int32)
-
-
-def tabulate(grid: Grid, standings: Standings) -> dict[str, Any]:
-    """`cv_results_`, with `GridSearchCV`'s keys."""
-    params = [grid.params(candidate) for candidate in range(grid.size)]
-    results: dict[str, Any] = {"params": params}
-    for name in dict.fromkeys(itertools.chain.from_iterable(params)):
-        results[f"param_{name}"] = np.array([each.get(name) for each in params], dtype=object)
-    for number, scores in enumerate(standings.outcomes[0].T):
-        results[f"split{number}_test_score"] = scores.copy()
-    *measures, converged = _scored(standings)
-    with np.errstate(invalid="ignore"):
-        for name, values in zip(("test_score", "fit_time", "score_time"), measures, strict=True):
-            results[f"mean_{name}"], results[f"std_{name}"] = values.mean(1), values.std(1)
-    return results | {
-        "rank_test_score": rank(standings),
-        "iter": standings.rounds,
-        "n_resources": standings.rows,
-        "converged": converged.all(axis=1),
-    }

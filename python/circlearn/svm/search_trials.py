@@ -1,24 +1,22 @@
 """One task of a search: one kernel on one fold, solved along C and scored at each."""
 
 import copy
-import threading
 import time
-import warnings
-from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base import Floats, Job
+from ..base.warn import warn
 from ..columns import Table
 from .calibration import fit_calibration
 from .directional import DirectionalSVC
 from .exact import solve_path
+from .search_brake import Brake
 from .search_folds import Fold
 
-Scorer = Callable[..., Any]
+Scoring = Callable[..., Any]
 
 
 class Outcome(NamedTuple):
@@ -26,34 +24,6 @@ class Outcome(NamedTuple):
     fit_time: float  # an equal share of the path's
     score_time: float
     converged: bool
-
-
-class Brake:
-    """Stops the tasks on other threads, which Ctrl-C does not reach. Solvers report to it."""
-
-    def __init__(self) -> None:
-        # No locks, so that a copy can travel to another process, where it does nothing.
-        self._pulled = False
-        self._busy_threads: set[int] = set()
-
-    def __call__(self, done: float = 0.0) -> None:
-        if self._pulled:
-            raise CancelledError
-
-    @contextmanager
-    def watching(self) -> Iterator[None]:
-        self._busy_threads.add(threading.get_ident())
-        try:
-            self()
-            yield
-        finally:
-            self._busy_threads.discard(threading.get_ident())
-
-    def pull(self) -> None:
-        """Waits, because a thread still in the core when Python exits aborts the process."""
-        self._pulled = True
-        while self._busy_threads - {threading.get_ident()}:
-            time.sleep(0.005)
 
 
 class FoldSVC(DirectionalSVC):
@@ -87,7 +57,7 @@ def run_trial(
     fold: Fold,
     params: dict[str, Any],
     Cs: list[float],
-    scorer: Scorer | None,
+    scorer: Scoring | None,
     threads: int,
     brake: Brake,
 ) -> list[Outcome]:
@@ -97,7 +67,7 @@ def run_trial(
 
 
 def _score_path(
-    fold: Fold, params: dict[str, Any], Cs: list[float], scorer: Scorer | None, job: Job
+    fold: Fold, params: dict[str, Any], Cs: list[float], scorer: Scoring | None, job: Job
 ) -> list[Outcome]:
     start = time.perf_counter()
     blank = _blank_model(fold, params, job)
@@ -121,17 +91,22 @@ def _score_path(
     return outcomes
 
 
-def call_scorer(scorer: Scorer, model: Any, X: Any, y: Any, sample_weight: Any) -> float:
+def call_scorer(scorer: Scoring, model: Any, X: Any, y: Any, sample_weight: Any) -> float:
     try:
         weighing = {} if sample_weight is None else {"sample_weight": sample_weight}
         score = scorer(model, X, y, **weighing)
+    except ValueError as error:
+        if "pos_label" not in str(error) and "labels" not in str(error):
+            raise
+        raise ValueError(
+            f"The scorer failed: {error} Build it with sklearn.metrics.make_scorer, and give that "
+            f"pos_label or labels from the classes {model.classes_.tolist()}."
+        ) from error
     except TypeError as error:
         if sample_weight is None or "sample_weight" not in str(error):
             raise
-        warnings.warn(
+        warn(
             "The scorer takes no sample_weight, so every row counts equally in its scores.",
-            UserWarning,
-            stacklevel=1,
         )
         score = scorer(model, X, y)
     if np.ndim(score) or np.asarray(score).dtype.kind not in "biuf":

@@ -3,10 +3,9 @@
 from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import check_consistent_length
 
 from ..base import Floats, Ints, read_sample_weight
-from ..base.labels import encode_labels
+from ..base.labels import encode_labels, require_classes, require_label_count
 from ..base.targets import weigh_classes
 from ..columns import Table, TabularClassifier
 from ..columns.cells import open_table
@@ -24,15 +23,14 @@ def start_stream(
     model.class_weight_ = weigh_classes(
         model.class_weight, model.classes_, np.ones(len(model.classes_))
     )
-    labels, weights = stream_targets(model, y, None, sample_weight)
     cells = open_table(X)
-    check_consistent_length(range(cells.rows), labels)
-    row_weights = read_sample_weight(sample_weight, cells.rows)
-    return model._learn_columns(X, cells, row_weights, centre=True), labels, weights
+    labels, weights = stream_targets(model, cells.rows, y, None, sample_weight)
+    kept_weights = read_sample_weight(sample_weight, cells.rows) * (weights > 0)
+    return model._learn_columns(X, cells, kept_weights, centre=True), labels, weights
 
 
 def stream_targets(
-    model: TabularClassifier, y: Any, classes: Any, sample_weight: Any
+    model: TabularClassifier, rows: int, y: Any, classes: Any, sample_weight: Any
 ) -> tuple[Ints, Floats]:
     """A batch's positions in `classes_`, and its sample weights times class weights."""
     if isinstance(model.class_weight, str):
@@ -40,11 +38,10 @@ def stream_targets(
             f"partial_fit cannot use class_weight={model.class_weight!r}, which needs all the "
             "rows. Pass a dict, such as one from sklearn.utils.compute_class_weight."
         )
-    known = {name: position for position, name in enumerate(model.classes_.tolist())}
+    known = model.classes_.tolist()
     if classes is not None and set(np.asarray(classes).tolist()) != set(known):
-        raise ValueError(f"classes is {classes!r}, but earlier calls fixed it as {list(known)}.")
-    present, codes = encode_labels(y)
-    if unknown := [name for name in present.tolist() if name not in known]:
-        raise ValueError(f"y holds {unknown[:10]}, which are not among the classes {list(known)}.")
-    labels = np.array([known[name] for name in present.tolist()], dtype=np.int32)[codes]
-    return labels, read_sample_weight(sample_weight, len(labels)) * model.class_weight_[labels]
+        raise ValueError(f"classes is {classes!r}, but earlier calls fixed it as {known}.")
+    labels = require_classes("y", y, model.classes_)
+    require_label_count(rows, len(labels))
+    weights = read_sample_weight(sample_weight, rows, allow_all_zero=True)
+    return labels, weights * model.class_weight_[labels]

@@ -1,16 +1,16 @@
 """The primal models with one wave for each angle: t-SVM, a-SVM and the cosine."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from sklearn.utils import check_random_state
 
 from .. import _core
 from ..base import Floats, Job, Targets, check_choice, check_integer, check_number, job_part, public
-from ..columns import Table, take_rows
+from ..columns import Table
 from .additive import AdditiveSVC
 from .pairs import count_pairs
-from .starts import exact_pairs
+from .starts import exact_start
 
 WAVES = ("triangle", "asymmetric", "cosine")
 
@@ -51,7 +51,7 @@ class WaveSVC(AdditiveSVC):
     random_state : int, RandomState or None, default=0
         Seeds the random start, and the folds of the calibration.
     n_jobs : int or None, default=None
-        Threads; None is all usable cores. The result does not depend on it.
+        Threads; None follows OMP_NUM_THREADS, else all usable cores. Results do not differ.
     verbose : bool, default=False
         Show a progress bar.
 
@@ -156,14 +156,11 @@ def _stack(amplitudes: Floats, coef: Floats, peaks: Floats, intercepts: Floats) 
 
 def cosine_starts(table: Table, targets: Targets, C: float, job: Job) -> Floats:
     """The exact cosine model, whose sum over support vectors is one cosine for each angle."""
-    phasors, coef, intercepts = [], [], []
-    for support, dual_coef, intercept in exact_pairs(table, targets, "cosine", C, job):
-        phases, linear = take_rows(table, support)
-        phasors.append(dual_coef @ np.nan_to_num(np.exp(2j * np.pi * phases)))
-        coef.append(dual_coef @ linear)
-        intercepts.append(intercept)
-    peaks = np.angle(np.array(phasors)) / (2 * np.pi)
-    return _stack(np.abs(phasors), np.array(coef), peaks, np.array(intercepts))
+    machine, waves = exact_start(table, targets, "cosine", C, job), 2 * table.phases.shape[1]
+    weights = cast("dict[str, Floats]", machine.collapsed)["feature_weights"].T
+    cosines, sines = weights[:, 0:waves:2], weights[:, 1:waves:2]
+    peaks = np.arctan2(sines, cosines) / (2 * np.pi)
+    return _stack(np.hypot(cosines, sines), weights[:, waves:], peaks, machine.intercepts)
 
 
 def random_starts(table: Table, classes: int, random: np.random.RandomState) -> Floats:
