@@ -2,10 +2,6 @@
 # set, whose vectors are the likeliest to run past the end of an array.
 source "$(dirname "$0")/common.sh"
 
-# The solvers' stress tests would take too long in this build.
-small_tests=(tests/{base,columns,lvq} tests/contract/test_damage.py
-  tests/svm/test_{additive,asymmetric,directional,kernels,pegasos}.py)
-
 offered=$(levels)
 CXXFLAGS="-O1 -g1 -DNDEBUG -fsanitize=address,undefined -fno-sanitize-recover=all" \
   SKBUILD_CMAKE_BUILD_TYPE=None SKBUILD_INSTALL_STRIP=false \
@@ -16,4 +12,4 @@ CXXFLAGS="-O1 -g1 -DNDEBUG -fsanitize=address,undefined -fno-sanitize-recover=al
 LD_PRELOAD="$(c++ -print-file-name=libasan.so) $(c++ -print-file-name=libstdc++.so)" \
   ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
   setarch --addr-no-randomize python -m pytest -q -n auto --capture=sys \
-  -k 'not ctrl_c' "${small_tests[@]}"
+  -k 'not ctrl_c' "${core_tests[@]}" tests/effects --durations=8

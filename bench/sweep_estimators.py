@@ -65,17 +65,17 @@ class ChebyshevByHand:
 
 
 _wrapped = partial(FunctionTransformer, validate=True, check_inverse=False)
-_SVC = Peer("SVC", SVC(), 2000)
+_SVC = Peer("SVC", SVC(), 3000)
 
 
 def _support_vector_machines() -> list[Subject]:
     joint, Cs = partial(cl.DirectionalSVC, kernel="joint_von_mises"), [0.1, 1.0, 10.0]
     nystroem = Peer("Nystroem, LinearSVC", make_pipeline(Nystroem(), LinearSVC()), 5000)
     calibrated = Peer(
-        "CalibratedClassifierCV(SVC)", CalibratedClassifierCV(SVC(), ensemble=False), 2000
+        "CalibratedClassifierCV(SVC)", CalibratedClassifierCV(SVC(), ensemble=False), 3000
     )
     search = cl.DirectionalSVCCV(kernels=["joint_von_mises"], kappas=["scale"], Cs=Cs)
-    grid = Peer("GridSearchCV(SVC), same grid", GridSearchCV(SVC(), {"C": Cs}, cv=3), 2000)
+    grid = Peer("GridSearchCV(SVC), same grid", GridSearchCV(SVC(), {"C": Cs}, cv=3), 3000)
     sgd = Peer("SGDClassifier", SGDClassifier(random_state=0), 50_000)
     probable = cl.DirectionalSVC(probability=True)
     return [
@@ -113,8 +113,8 @@ def _baselines() -> list[Subject]:
 
 def _series_models() -> list[Subject]:
     learned_metric = make_pipeline(NeighborhoodComponentsAnalysis(), KNeighborsClassifier())
-    neighbours = Peer("NeighborhoodComponentsAnalysis, k-NN", learned_metric, 500)
-    pca = Peer("PCA", PCA(), 20_000)
+    neighbours = Peer("NeighborhoodComponentsAnalysis, k-NN", learned_metric, 2000)
+    pca = Peer("PCA", PCA(), MILLION)
     fft = FunctionTransformer(np.fft.rfft, np.fft.irfft, check_inverse=False)
     polynomials = Peer("NumPy's chebfit and chebval", ChebyshevByHand(), 20_000)
     return [

@@ -1,5 +1,7 @@
 """Times one estimator's calls beside its peer's, on one case."""
 
+import statistics
+import time
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from typing import Any, NamedTuple
@@ -8,13 +10,14 @@ from sklearn.base import is_classifier
 from sklearn.linear_model import SGDClassifier
 from sklearn.multiclass import OneVsOneClassifier
 
-from .harness import race
 from .sweep_data import Shape, cos_sin, draw, periods_of
 from .sweep_estimators import Subject
 
 _FEWEST_TRAINING_ROWS = 200
 _SCORED_ROWS = 2000
-_PATIENCE = 0.025
+_FEWEST_RUNS = 5
+# In seconds. BLAS's threads spin for a while after a product, in the way of whatever runs next.
+_PATIENCE, _LONG_RUN, _PAUSE = 0.025, 1.0, 0.1
 
 
 class Result(NamedTuple):
@@ -33,9 +36,18 @@ def compare(
     scale: float = 1.0,
     patience: float = _PATIENCE,
 ) -> Result:
-    """Medians of up to 25 alternating runs. `scale` is our rows over the peer's."""
-    times = race({"ours": ours, "theirs": theirs}, repeats=25, patience=patience)
-    return Result(times["ours"].seconds, times["theirs"].seconds * scale, scale > 1)
+    """`scale` is our rows over the peer's."""
+    return Result(_median(ours, patience), _median(theirs, patience) * scale, scale > 1)
+
+
+def _median(run: Callable[[], Any], patience: float) -> float:
+    time.sleep(_PAUSE)
+    times: list[float] = []
+    while sum(times) < (patience if len(times) >= _FEWEST_RUNS else _LONG_RUN):
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
 
 
 class Pair:

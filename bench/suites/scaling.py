@@ -3,11 +3,13 @@
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.svm import SVC
 
-from circlearn import DirectionalSVC
+from circlearn import CircularEncoder, DirectionalSVC
 
 from ..harness import Settings, duration, race, ratio, table, targets
 from ..memory import peak_extra_megabytes
@@ -31,6 +33,30 @@ def fit_times(rows: int) -> dict[str, float]:
         fits["SVC (RBF)"] = lambda: SVC().fit(embedded, y)
     timings = race(fits, repeats=3, patience=15 if rows > 1_000_000 else 2)
     return {name: timing.seconds for name, timing in timings.items()}
+
+
+def time_reading(rows: int) -> tuple[str, str, str, bool]:
+    X, y, _ = synthetic(rows)
+    points = np.array(["N", "NE", "E", "SE", "S", "SW", "W", "NW"])
+    seconds = 86_400 * (np.arange(rows) % 3650 + X[:, 0] / 360)
+    frame = pd.DataFrame(
+        {
+            "time": pd.to_datetime(seconds.astype(np.int64), unit="s", utc=True).tz_convert(
+                "Europe/Lisbon"
+            ),
+            "wind": points[(X[:, 1] // 45).astype(int)],
+            "speed": X[:, 4],
+        }
+    )
+    timings = race(
+        {
+            "read": lambda: CircularEncoder({"wind": 360}).fit(frame),
+            "fit": lambda: DirectionalSVC({"wind": 360}).fit(frame, y),
+        }
+    )
+    read, rest = timings["read"].seconds, timings["fit"].seconds - timings["read"].seconds
+    title = f"Reading {rows:,} rows of zoned timestamps and compass points"
+    return title, f"the rest of the fit, {duration(rest)}", duration(read), read <= rest
 
 
 def draw(seconds: dict[int, dict[str, float]], path: Path) -> None:
@@ -73,6 +99,7 @@ def run(settings: Settings) -> str:
                 peak <= allowed,
             )
         )
+    checks.append(time_reading(large[1]))
     names = list(seconds[sizes[0]])
     body = [
         [f"{rows:,}", *(duration(found[name]) if name in found else "" for name in names)]

@@ -39,9 +39,9 @@ made inside their time. A peer without a call runs its nearest, such as `decisio
 `predict_proba`. With 30 classes `SGDClassifier` runs one against one, as `PegasosSVC` does.
 
 **≥** marks a peer that was given fewer rows, with its time scaled up in proportion. That
-flatters `SVC` and the others whose time grows faster. Calls over 25 ms run once, and shorter
-ones give a median, so a ratio near 1 can fall on either side. The other suites compare at equal
-accuracy, and against the fastest peers."""
+flatters `SVC` and the others whose time grows faster. Each side runs after a pause, at least five
+times or for a second, and gives its median. A ratio near 1 can fall on either side. Both sides have
+their default settings; the other suites compare at equal accuracy, and against the fastest peers."""
 
 
 def import_seconds(names: str, repeats: int) -> float:
@@ -83,7 +83,7 @@ def sweep_functions(shapes: dict[str, Shape], results: Results) -> str:
                 results[function.name, ""][case] = compare(
                     function.ours,
                     function.theirs,
-                    patience=0.5 if function.name.startswith("plot.") else 0.05,
+                    patience=1.0 if function.name.startswith("plot.") else 0.05,
                 )
                 baselines[function.name] = function.baseline
     return table(["Function", "Baseline"], baselines.items())

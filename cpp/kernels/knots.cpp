@@ -38,11 +38,19 @@ void for_each_interval(const Knots& fine, const Knots& coarse, const Visit& visi
 
 double Knots::bump_area() const {
   if (!is_spline()) return 0.0;
-  using Positions = Eigen::Map<const Eigen::Array<Position, Eigen::Dynamic, 1>>;
-  const auto gaps =
-      Positions(positions.data() + 1, count() - 1) - Positions(positions.data(), count() - 1);
+  // Separate sums let the loop vectorise.
+  Eigen::Array<double, 8, 1> cubes = decltype(cubes)::Zero();
+  const auto add = [&](Index knot, Index sum) {
+    const double gap = (positions[knot + 1] - positions[knot]) * kPositionStep;
+    cubes[sum] += gap * gap * gap;
+  };
+  Index knot = 0;
+  for (; knot + 8 < count(); knot += 8) {
+    for (Index sum = 0; sum < 8; ++sum) add(knot + sum, sum);
+  }
+  for (; knot + 1 < count(); ++knot) add(knot, 0);
   const double last = width(count() - 1);
-  return ((gaps.cast<double>() * kPositionStep).cube().sum() + last * last * last) / 6;
+  return (cubes.sum() + last * last * last) / 6;
 }
 
 double Knots::curvature_penalty() const {
@@ -55,7 +63,7 @@ double Knots::mean(const VectorView& weights) const {
   for (Index knot = 0; knot < count(); ++knot) {
     area += (at(knot + 1) - at(std::max<Index>(knot - 1, 0))) * weights[knot];
   }
-  return area / 2 + weights[count()] * bump_area();
+  return area / 2 + (weights[count()] == 0 ? 0.0 : weights[count()] * bump_area());
 }
 
 void Knots::spread_unknown_load(Eigen::Ref<Vector> load) const {
@@ -116,9 +124,9 @@ double Knots::square_norm(const VectorView& weights) const {
     const double rise = weights[knot + 1] - weights[knot];
     energy += rise * rise / (positions[knot + 1] - positions[knot]);
   }
+  const double bend = weights[count()];
   return stiffness() * (energy / kPositionStep + closing * closing / width(last)) +
-         ground() * weights[0] * weights[0] +
-         curvature_penalty() * weights[count()] * weights[count()];
+         ground() * weights[0] * weights[0] + (bend == 0 ? 0.0 : curvature_penalty() * bend * bend);
 }
 
 void Knots::add_interpolated(const Knots& source, const VectorView& source_weights,

@@ -83,6 +83,18 @@ std::optional<std::vector<std::uint32_t>> rank_few(std::vector<std::uint32_t>& v
   return distinct;
 }
 
+std::vector<std::uint32_t> rank_on_grid(std::vector<std::uint32_t>& values, int bits) {
+  const int shift = 32 - bits;
+  std::vector<std::uint32_t> ranks(std::size_t{1} << bits), distinct;
+  ranks[0] = 1;
+  for (const std::uint32_t value : values) ranks[value >> shift] = 1;
+  for (std::uint32_t cell = 0; cell < ranks.size(); ++cell) {
+    if (std::exchange(ranks[cell], distinct.size()) != 0) distinct.push_back(cell << shift);
+  }
+  for (std::uint32_t& value : values) value = ranks[value >> shift];
+  return distinct;
+}
+
 std::vector<std::uint32_t> rank_by_sorting(std::vector<std::uint32_t>& values) {
   const Index count = std::ssize(values);
   VectorOf<std::uint64_t> keys(count);

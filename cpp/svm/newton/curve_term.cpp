@@ -5,6 +5,9 @@
 namespace circlearn::newton {
 namespace {
 
+// With more knots than this, each is fetched some rows before it is needed.
+constexpr Index kCachedKnots = 500'000, kAhead = 96;
+
 double negate_if_odd(double value, std::uint32_t slot) {
   return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) ^ (std::uint64_t{slot} << 63));
 }
@@ -37,7 +40,8 @@ CurveTerm::CurveTerm(const FeatureMap& map, const Table& table, Index curve, con
     rounded_ = !rank_few(slots_, cells);
   }
   place_rows(count, rounded_ ? 32 - max_bits : 0);
-  auto few = rank_few(slots_, rounded_ ? cells : std::min<Index>(count / 4, 1 << 14));
+  auto few = rounded_ ? rank_on_grid(slots_, max_bits)
+                      : rank_few(slots_, std::min<Index>(count / 4, 1 << 14));
   knots.positions = few ? std::move(*few) : rank_by_sorting(slots_);
   for (Index i = 0; i < count; ++i) slots_[i] = 2 * slots_[i] + negated[i];
   for (const Index i : unknown_) slots_[i] = 2 * knots.count();
@@ -79,7 +83,12 @@ void CurveTerm::add_scores(const VectorView& weights, Vector& scores, Team& team
     const double* values = weights.data();
     const std::uint32_t* slots = slots_.data() + begin;
     double* __restrict sums = scores.data() + begin;
-    for (Index i = 0; i < count; ++i) sums[i] += negate_if_odd(values[slots[i] >> 1], slots[i]);
+    Index i = 0;
+    for (; weights.size() > kCachedKnots && i + kAhead < count; ++i) {
+      Eigen::internal::prefetch(values + (slots[i + kAhead] >> 1));
+      sums[i] += negate_if_odd(values[slots[i] >> 1], slots[i]);
+    }
+    for (; i < count; ++i) sums[i] += negate_if_odd(values[slots[i] >> 1], slots[i]);
   });
   if (unknown_.empty()) return;
   const double correction = knots_->mean(weights) - weights[knots_->count()];
@@ -89,7 +98,17 @@ void CurveTerm::add_scores(const VectorView& weights, Vector& scores, Team& team
 void CurveTerm::set_load(const Vector& beta, Eigen::Ref<Vector> load, Team& /*team*/) const {
   load.setZero();
   double* __restrict sums = load.data();
-  for (Index i = 0; i < beta.size(); ++i) sums[slots_[i] >> 1] += negate_if_odd(beta[i], slots_[i]);
+  const std::uint32_t* slots = slots_.data();
+  Index i = 0;
+  for (; load.size() > kCachedKnots && i + kAhead < beta.size(); ++i) {
+    // Most rows have no load. Their zero goes to one of the first knots, which are in cache.
+    const auto knot_of = [&](Index row) {
+      return (slots[row] >> 1) & (63U | -std::uint32_t{beta[row] != 0});
+    };
+    Eigen::internal::prefetch(sums + knot_of(i + kAhead));
+    sums[knot_of(i)] += negate_if_odd(beta[i], slots[i]);
+  }
+  for (; i < beta.size(); ++i) sums[slots[i] >> 1] += negate_if_odd(beta[i], slots[i]);
   knots_->spread_unknown_load(load);
 }
 

@@ -37,7 +37,11 @@ Space Design::space_of(const Rows& rows, Team& team) const {
 }
 
 Vector Design::scores(const Vector& weights, Team& team) const {
-  Vector result = Vector::Constant(rows_, Space::intercept(weights));
+  Vector result(rows_);
+  // Fresh pages are dear to touch, so threads share even this.
+  team.for_chunks(rows_, 1 << 18, [&](Index begin, Index count) {
+    result.segment(begin, count).setConstant(Space::intercept(weights));
+  });
   for (Index curve = 0; curve < space_.curves(); ++curve) {
     curves_[curve].add_scores(space_.curve_part(weights, curve), result, team);
   }

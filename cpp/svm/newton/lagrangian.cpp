@@ -158,6 +158,7 @@ Stop Lagrangian::solve(Level& level, Role role, double allowed_gap) {
   double best_gap = std::numeric_limits<double>::infinity();
 
   double new_slack = slack(level);
+  Vector gradient;  // from the last check, if there was one
   for (int idle_stages = 0; idle_stages < kMaxIdleStages; ++idle_stages) {
     const double old_sharpness = sharpness_;
     const double growth = last_stage_steps_ > kSlowStage ? kGrowth / 2 : kGrowth;
@@ -165,8 +166,9 @@ Stop Lagrangian::solve(Level& level, Role role, double allowed_gap) {
     const Rows rows = rows_in_play(level, caution_ * kBand / next_sharpness);
     const bool shrink = !rows.empty() && 2 * std::ssize(rows) < level.rows();
     if (shrink) {
-      solve_part(level, role, rows, 0.8 * goal());
+      solve_part(level, role, rows, std::exchange(gradient, Vector()), 0.8 * goal());
     } else {
+      gradient = Vector();
       sharpness_ = next_sharpness;
       run(level, goal(), level.duals.cast<float>());
     }
@@ -175,7 +177,8 @@ Stop Lagrangian::solve(Level& level, Role role, double allowed_gap) {
       measure_objective(level);
     }
     const double old_slack = std::exchange(new_slack, slack(level));
-    gap_ = new_slack + residual_of(level, level.gradient(team_), kernel_scale_, team_);
+    gradient = level.gradient(team_);
+    gap_ = new_slack + residual_of(level, gradient, kernel_scale_, team_);
     if (gap_ <= goal()) return Stop::kOptimal;
     if (steps_ >= settings_.max_steps || !std::isfinite(gap_)) break;
     progress_.reach(std::log(new_slack / objective_) / std::log(relative_gap));
@@ -195,7 +198,8 @@ Stop Lagrangian::solve(Level& level, Role role, double allowed_gap) {
   return steps_ >= settings_.max_steps ? Stop::kIterationLimit : Stop::kPrecisionLimit;
 }
 
-void Lagrangian::solve_part(Level& level, Role role, const Rows& rows, double allowed_gap) {
+void Lagrangian::solve_part(Level& level, Role role, const Rows& rows, Vector gradient,
+                            double allowed_gap) {
   const Space& space = level.design.space();
   const Design design(level.design, rows, team_);
   const Vector costs = level.signed_costs(rows);
@@ -207,10 +211,15 @@ void Lagrangian::solve_part(Level& level, Role role, const Rows& rows, double al
              .duals = level.duals(rows)};
   // The whole level sets the peak memory, so it holds no more than it must meanwhile.
   if (role == Role::kWhole) level.shortfalls = Vector();
-  Vector gradient = level.gradient(team_);
+  if (gradient.size() == 0) gradient = level.gradient(team_);
   const Vector part_gradient = space.restrict_load(gradient, design.space(), team_);
   Vector step = space.free_step(std::move(gradient), design.space(), team_);
-  if (role == Role::kWhole) step += std::exchange(level.weights, Vector());
+  if (role == Role::kWhole) {
+    team_.for_chunks(step.size(), 1 << 18, [&](Index begin, Index count) {
+      step.segment(begin, count) += level.weights.segment(begin, count);
+    });
+    level.weights = Vector();
+  }
   part.base = part_gradient + design.load(costs.cwiseProduct(part.duals), team_);
   solve(part, Role::kNested, allowed_gap);
   level.duals(rows) = part.duals;

@@ -47,7 +47,7 @@ class Lagrangian {
   void run(Level& level, double allowed_gap, Eigen::ArrayXf expected);
   void solve_hard_margin(Level& level);
   Stop solve(Level& level, Role role, double allowed_gap);
-  void solve_part(Level& level, Role role, const Rows& rows, double allowed_gap);
+  void solve_part(Level& level, Role role, const Rows& rows, Vector gradient, double allowed_gap);
 
   const Settings& settings_;
   Team& team_;

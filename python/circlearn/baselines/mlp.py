@@ -30,7 +30,7 @@ class DirectionalMLPClassifier(SoftmaxClassifier):
 
     Each hidden layer is dense, with batch normalisation, ReLU and dropout. Adam minimises the
     weighted mean cross-entropy plus ½ alpha ‖weights‖². Fitting needs PyTorch, which the extra
-    `circlearn[deep]` installs; a fitted model predicts with NumPy alone.
+    `circlearn[deep]` installs; a fitted model predicts without it.
 
     Parameters
     ----------
