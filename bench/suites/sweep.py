@@ -41,7 +41,7 @@ made inside their time. A peer without a call runs its nearest, such as `decisio
 **≥** marks a peer that was given fewer rows, with its time scaled up in proportion. That
 flatters `SVC` and the others whose time grows faster. Each side runs after a pause, at least five
 times or for a second, and gives its median. A ratio near 1 can fall on either side. Both sides have
-their default settings; the other suites compare at equal accuracy, and against the fastest peers."""
+their default settings. The other suites compare at equal accuracy, against the fastest peers."""
 
 
 def import_seconds(names: str, repeats: int) -> float:

@@ -23,8 +23,8 @@ class Arrays {
   }
   StridedRows rows(const py::handle& source) {
     const auto array = keep<double, 0>(source, 2);
-    return {static_cast<const std::byte*>(static_cast<const void*>(array.data())), array.shape(0),
-            array.shape(1), array.strides(0), array.strides(1)};
+    return {reinterpret_cast<const std::byte*>(array.data()), array.shape(0), array.shape(1),
+            array.strides(0), array.strides(1)};
   }
 
  private:

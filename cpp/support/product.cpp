@@ -6,9 +6,9 @@
 namespace circlearn {
 namespace {
 
-constexpr int kLanes = std::max<int>(EIGEN_MAX_STATIC_ALIGN_BYTES / sizeof(double), 2);
+constexpr int kVectorDoubles = std::max<int>(EIGEN_MAX_STATIC_ALIGN_BYTES / sizeof(double), 2);
 // Six rows of this many vectors fill the registers: AVX-512 has 32 of them, the others 16.
-constexpr int kTileVectors = kLanes == 8 ? 4 : 2;
+constexpr int kTileVectors = kVectorDoubles == 8 ? 4 : 2;
 // A strip of the right operand this deep stays in the first-level cache.
 constexpr Index kDepth = 128;
 
@@ -72,12 +72,13 @@ void multiply_in_strips(const Operands& whole) {
   if constexpr (Lanes > 1) {
     if (whole.width < Lanes) return multiply_in_strips<Lanes / 2>(whole);
   }
-  constexpr int kVectors = Lanes == kLanes ? kTileVectors : std::min(Lanes, 2);
+  constexpr int kVectors = Lanes == kVectorDoubles ? kTileVectors : std::min(Lanes, 2);
   const Index vectors = ceil_div(whole.width, Lanes);
   const Index strips = ceil_div(vectors, kVectors);
   const Index depth = ceil_div(whole.depth, ceil_div(whole.depth, kDepth));
-  const bool packs = Lanes == kLanes && whole.right_step >= kFarStep && whole.rows >= kManyRows;
-  Eigen::Matrix<double, kDepth, kLanes * kTileVectors, Eigen::RowMajor> packed;
+  const bool packs =
+      Lanes == kVectorDoubles && whole.right_step >= kFarStep && whole.rows >= kManyRows;
+  Eigen::Matrix<double, kDepth, kVectorDoubles * kTileVectors, Eigen::RowMajor> packed;
   for (Index k = 0; k < whole.depth; k += depth) {
     // Rounding down makes the last strip the widest, so its overlap stays inside it.
     for (Index strip = 0; strip < strips; ++strip) {
@@ -105,9 +106,9 @@ void multiply_in_strips(const Operands& whole) {
 }  // namespace
 
 void multiply(const RowMatrixView& left, const RowMatrixView& right, RowMatrixSpan result) {
-  multiply_in_strips<kLanes>({left.data(), left.outerStride(), 1, right.data(), right.outerStride(),
-                              result.data(), result.outerStride(), left.rows(), left.cols(),
-                              right.cols(), false});
+  multiply_in_strips<kVectorDoubles>({left.data(), left.outerStride(), 1, right.data(),
+                                      right.outerStride(), result.data(), result.outerStride(),
+                                      left.rows(), left.cols(), right.cols(), false});
 }
 
 void multiply_columns(const MatrixView& left, const MatrixView& right, Eigen::Ref<Matrix> result) {
@@ -115,9 +116,9 @@ void multiply_columns(const MatrixView& left, const MatrixView& right, Eigen::Re
     result.setZero();
     return;
   }
-  multiply_in_strips<kLanes>({right.data(), right.outerStride(), 1, left.data(), left.outerStride(),
-                              result.data(), result.outerStride(), right.cols(), right.rows(),
-                              left.rows(), false});
+  multiply_in_strips<kVectorDoubles>({right.data(), right.outerStride(), 1, left.data(),
+                                      left.outerStride(), result.data(), result.outerStride(),
+                                      right.cols(), right.rows(), left.rows(), false});
 }
 
 Matrix multiply_columns(const MatrixView& left, const MatrixView& right) {
@@ -128,9 +129,9 @@ Matrix multiply_columns(const MatrixView& left, const MatrixView& right) {
 
 void add_transposed_product(const RowMatrixView& left, const RowMatrixView& right,
                             RowMatrixSpan result) {
-  multiply_in_strips<kLanes>({left.data(), 1, left.outerStride(), right.data(), right.outerStride(),
-                              result.data(), result.outerStride(), left.cols(), left.rows(),
-                              right.cols(), true});
+  multiply_in_strips<kVectorDoubles>({left.data(), 1, left.outerStride(), right.data(),
+                                      right.outerStride(), result.data(), result.outerStride(),
+                                      left.cols(), left.rows(), right.cols(), true});
 }
 
 }  // namespace circlearn

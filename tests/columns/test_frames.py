@@ -163,6 +163,11 @@ def test_arrow_categories_of_numbers_are_categories():
     assert_array_equal(fit_columns(table, None, None)[1].linear, expected)
 
 
+def test_arrow_categories_from_polars_and_from_a_slice():
+    table = pa.table(pl.DataFrame({"wind": ["?", "E", None, "S"]}, {"wind": pl.Categorical}))
+    assert_array_equal(fit_columns(table[1:], 360, None)[1].phases[:, 0], [0.25, np.nan, 0.5])
+
+
 def test_arrow_dates_have_no_time_of_day():
     dates = pa.table({"when": pa.array([date(2024, 3, 1), None], pa.date64())})
     assert fit_columns(dates, None, None)[0]["phase_kind"] == ["week", "year"]
@@ -172,6 +177,7 @@ def test_arrow_dates_have_no_time_of_day():
     ("trained", "given"),
     [
         (pd.cut([1, 5], [0, 3, 10]), pd.cut([1, 5], [0.0, 3, 10])),
+        (pd.cut([1, 5], [0.0, 3, 10]), ["(0.0, 3.0]", "(3.0, 10.0]"]),
         (pd.Categorical([0.1, 0.2]), np.float32([0.1, 0.2])),
         (pd.Categorical(np.float32([0.1, 0.2])), [0.1, 0.2]),
     ],

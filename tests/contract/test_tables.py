@@ -163,7 +163,11 @@ def test_arrow_tables_and_batches_are_frames(name):
 @each(ALL)
 def test_columns_named_by_numbers_keep_their_places(name):
     X, y = make_rows(60)
-    for trained, changed in [([400, 410, 420, 430], [410, 400, 420, 430]), (range(4), range(1, 5))]:
+    swapped, shifted = ([400, 410, 420, 430], [410, 400, 420, 430]), (range(4), range(1, 5))
+    if name not in TABULAR:  # the next window of a series
+        model = make(name).fit(pd.DataFrame(X), y)
+        assert_array_equal(outputs(model, pd.DataFrame(X, columns=shifted[1])), outputs(model, X))
+    for trained, changed in [swapped, shifted] if name in TABULAR else [swapped]:
         model = make(name).fit(pd.DataFrame(X, columns=trained), y)
         assert_array_equal(outputs(model, pd.DataFrame(X)), outputs(model, X))
         with pytest.raises(ValueError, match="in training they were"):

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 from circlearn import GLVQ, GMLVQ, FourierGMLVQ
@@ -21,7 +22,12 @@ def test_every_form_of_one_array_gives_one_model(make, tmp_path):
     forms = [X, X.astype(np.float32), X.astype(np.int8), X.astype(">f8"), X.astype(object)]
     forms += [np.asfortranarray(X), np.repeat(X, 2, axis=1)[:, ::2], X.tolist(), pd.Series(list(X))]
     forms += [np.load(tmp_path / "X.npy", mmap_mode="r"), np.ma.masked_array(X)]
-    forms += [pd.DataFrame(X), pd.DataFrame(X).astype("Int64"), pl.DataFrame(X)]
+    forms += [
+        pd.DataFrame(X),
+        pd.DataFrame(X).astype("Int64"),
+        pl.DataFrame(X),
+        pa.array(X.tolist()),
+    ]
     for form in forms:
         np.testing.assert_array_equal(make().fit(form, y).predict_proba(form), expected)
 

@@ -91,3 +91,11 @@ def test_the_example_shows_that_periods_help(capsys):
         float(line.split()[-1][:-1]) for line in capsys.readouterr().out.splitlines()[-2:]
     )
     assert periodic > plain + 2
+
+
+@pytest.mark.parametrize("kernel", ["spline", "triangle"])
+def test_coarse_angles_with_a_large_C_reach_the_optimum(kernel):
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(0, 4, (1500, 6)) * 90, rng.integers(0, 2, 1500)
+    model = DirectionalSVC(360, kernel=kernel, C=1e6).fit(X, y)
+    assert model.duality_gap_[0] < 1e-5

@@ -181,10 +181,10 @@ def test_a_table_of_counts_gives_the_probabilities_of_its_rows(name, unit):
     assert log_loss(y, model.predict_proba(hours[:, None])) < expected + 0.01 < np.log(2) - 0.05
 
 
-def test_a_weight_that_a_class_shares_leaks_no_row_into_its_own_fold():
+def test_whole_weights_leak_no_row_into_its_own_fold():
     X, y = make_rows(300)
-    model = circlearn.DirectionalSVC(PERIODS, kernel="joint_von_mises", probability=True)
-    found = model.fit(X, y, np.where(y == 1, 6, 2)).calibration_
-    model.set_params(class_weight={0: 2, 1: 6}).fit(X, y)
-    # The weights also move the scaling, a little.
-    assert found[0, 0] == pytest.approx(model.calibration_[0, 0], rel=0.1)
+    weights = np.random.default_rng(0).integers(1, 10, 300)
+    model = circlearn.DirectionalSVC(PERIODS, kernel="joint_von_mises", probability=True, tol=1e-8)
+    whole = model.fit(X, y, weights).calibration_
+    scaled = model.set_params(C=np.pi).fit(X, y, weights / np.pi).calibration_
+    np.testing.assert_allclose(whole, scaled, rtol=1e-4)

@@ -53,7 +53,7 @@ class Assembler {
   }
 
   Matrix assemble() {
-    team_.for_chunks(hessian_.cols(), kManyFeatures, [&](Index first, Index count) {
+    team_.for_chunks(hessian_.cols(), 1024, [&](Index first, Index count) {
       hessian_.middleCols(first, count).setZero();
     });
     add_feature_products();

@@ -1,6 +1,5 @@
 """A column of repeated values as its distinct values and each row's position among them."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -22,8 +21,6 @@ def as_builtin(label: Any) -> Any:
         return None
     if isinstance(label, np.number | np.bool_ | np.str_):
         label = label.item()
-    if type(label).__name__ == "Interval":  # the same bin, whether its edges are 3 or 3.0
-        return re.sub(r"\.0\b", "", str(label))
     return label if type(label) in (str, bool, int, float) else str(label)
 
 
@@ -43,9 +40,12 @@ def code_series(series: Any) -> Coded:
     A missing value has position -1.
     """
     if library_of(series) == "pyarrow":
-        values = series.cast(getattr(series.type, "value_type", series.type))
-        coded = values.combine_chunks().dictionary_encode()
-        return coded.dictionary.to_pylist(), coded.indices.fill_null(-1).to_numpy()
+        coded = series.combine_chunks().dictionary_encode()
+        positions = coded.indices.cast("int32").fill_null(-1).to_numpy()
+        used = np.flatnonzero(np.bincount(positions + 1)[1:])  # a slice keeps the whole dictionary
+        labels = coded.dictionary.to_pylist()
+        renumbered = np.where(positions < 0, -1, np.searchsorted(used, positions))
+        return [labels[position] for position in used.tolist()], renumbered
     if library_of(series) != "polars":
         codes, distinct = series.factorize()
         return distinct.tolist(), codes

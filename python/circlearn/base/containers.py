@@ -17,7 +17,6 @@ def refuse_dask(name: str, data: Any) -> None:
 
 
 def refuse_other_tables(X: Any) -> None:
-
     refuse_dask("X", X)
     if issparse(X):
         raise TypeError(

@@ -19,14 +19,13 @@ def column_names(X: Any) -> list[Any] | None:
 def compare_columns(
     estimator: Any, X: Any, names: list[Any] | None, trained: list[Any] | None
 ) -> None:
-    """scikit-learn's errors and warnings, and then those that it lacks."""
+    """scikit-learn's errors and warnings, which alone do not say what is out of order."""
     try:
         validate_data(estimator, X, skip_check_array=True, reset=False)
     except ValueError as error:
         if names is None or set(names) != set(trained or ()):
             raise
         raise ValueError(f"{error}X has {names}; training had {trained}.") from None
-    require_same_names(names, trained)
 
 
 def require_same_names(names: list[Any] | None, trained: list[Any] | None) -> None:

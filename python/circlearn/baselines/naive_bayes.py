@@ -28,7 +28,7 @@ class VonMisesNB(SoftmaxClassifier):
 
     Within a class, an angle x has the density exp(κ cos(x - μ)) / (2π I₀(κ)), a number is Gaussian
     and a category is categorical. All are fitted by weighted maximum likelihood. A missing angle
-    or an unseen category says nothing about the class; a missing number counts as the training mean.
+    or an unseen category says nothing about the class; a missing number is the training mean.
 
     Parameters
     ----------

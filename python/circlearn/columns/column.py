@@ -88,6 +88,8 @@ def _read_objects(cells: list[Any], name: str) -> Column:
 
     cells = [None if is_gap(cell) else cell for cell in cells]
     kinds = {_kind_of(each, name) for each in set(map(type, cells)) - {type(None)}}
+    if kinds == {"category", "number"}:  # booleans among numbers
+        kinds = {"number"}
     if len(kinds) > 1:
         raise ValueError(
             f"Column {name} mixes {' and '.join(sorted(kinds))} values. Keep one type."

@@ -1,6 +1,7 @@
 """Columns of text, categories and times as the numbers that a model was trained on."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -95,7 +96,9 @@ def _refuse_text(column: Column, name: str) -> None:
 def _as_categories(column: Column, categories: list[Any], name: str) -> Column:
     if column.kind == "number":
         distinct, codes = np.unique(column.values, return_inverse=True)
-        if distinct.dtype.kind == "f" and (np.abs(distinct) >= 2**53).any():
+        if distinct.dtype.kind == "f" and any(
+            type(label) is int and abs(label) >= 2**53 for label in categories
+        ):
             raise ValueError(
                 f"Column {name} holds numbers too long to match its categories exactly. Cast it "
                 "to 'category', as in training."
@@ -113,17 +116,17 @@ def _as_categories(column: Column, categories: list[Any], name: str) -> Column:
     known = {label: position for position, label in enumerate(categories)}
     found = [known.get(label, -1) for label in column.labels]
     if -1 in found:
-        near = {_in_single_precision(label): position for label, position in known.items()}
-        found = [
-            known.get(each, near.get(_in_single_precision(each), -1)) for each in column.labels
-        ]
+        near = {_loosely(label): position for label, position in known.items()}
+        found = [known.get(each, near.get(_loosely(each), -1)) for each in column.labels]
     positions = np.array([*found, -1], dtype=np.int16)
     return Column("category", positions.take(column.values), categories)
 
 
-def _in_single_precision(label: Any) -> Any:
-    """A category such as 0.1 is the same one in float32."""
-    return float(np.float32(label)) if isinstance(label, float) and label % 1 else label
+def _loosely(label: Any) -> Any:
+    """0.1 is the same category in float32, and (0, 3] the same bin as (0.0, 3.0]."""
+    if isinstance(label, str):
+        return re.sub(r"\.0(?=[,)\]])", "", label) if label.startswith(("(", "[")) else label
+    return float(np.float32(label)) if isinstance(label, float) and label % 1 > 0 else label
 
 
 def _as_times(column: Column, kind: str, zone: str | None, name: str) -> Column:

@@ -40,7 +40,6 @@ def _is_small_and_plain(frame: Any) -> bool:
 
 def _read_pandas(frame: Any) -> NDArray[Any] | list[Column]:
     """Columns that NumPy holds skip narwhals, which would cost more than predicting a row."""
-
     if not frame.columns.is_unique:
         repeated = frame.columns[frame.columns.duplicated()].unique().tolist()
         raise ValueError(f"X has more than one column named {repeated}. Rename them.")

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import validate_data
 
+from ..base.codes import library_of
 from ..base.containers import refuse_other_tables
 from ..base.names import column_names, compare_columns, require_same_names
 from ..base.parameters import check_row_count
@@ -40,17 +41,8 @@ def read_like_training(estimator: Any, X: Any, *, channels: bool = False) -> Num
     """Input of the shape seen at fit. Values are checked by the caller, through its results."""
     require_fitted(estimator)
     array = read_array(X, channels=channels)
-    names, trained = column_names(X), estimator.column_names_
-    if (
-        names != trained
-        and array.shape[1:] == getattr(X, "shape", array.shape)[1:]
-        and array.ndim == 2
-    ):
-        compare_columns(estimator, X, names, trained)
-    elif (
-        names != trained
-    ):  # its cells hold whole series, which scikit-learn would count as one value
-        require_same_names(names, trained)
+    if (names := column_names(X)) != estimator.column_names_:
+        _compare_names(estimator, X, array, names)
     shape = tuple(estimator.input_shape_)
     if array.shape[1:] != shape:
         if (1, *array.shape[1:])[-2:] != (1, *shape)[-2:]:
@@ -59,6 +51,16 @@ def read_like_training(estimator: Any, X: Any, *, channels: bool = False) -> Num
     if array.dtype.kind == "c" and not estimator.complex_input_:
         raise ValueError(f"X is complex, but {type(estimator).__name__} was fitted on real values.")
     return array
+
+
+def _compare_names(estimator: Any, X: Any, array: Numbers, names: list[Any] | None) -> None:
+    trained = estimator.column_names_
+    # scikit-learn would count a cell that holds a whole series as one value.
+    if array.ndim == 2 and (names is None or len(names) == array.shape[1]):
+        compare_columns(estimator, X, names, trained)
+    # Names that are numbers or times may shift from one window of a series to the next.
+    if hasattr(estimator, "feature_names_in_") or set(names or ()) == set(trained or ()):
+        require_same_names(names, trained)
 
 
 def require_fitted(estimator: Any) -> None:
@@ -125,7 +127,7 @@ def _convert(X: Any) -> Numbers:
     if isinstance(X, np.ma.MaskedArray):
         X = np.where(X.mask, np.nan, X.data)
     try:
-        array = np.asarray(X.to_numpy() if hasattr(X, "to_numpy") else X)
+        array = np.asarray(X.to_numpy() if library_of(X) in ("pandas", "polars") else X)
     except ValueError:
         _require_equal_lengths(X)
         raise

@@ -27,7 +27,6 @@ def make_predictor(
     else:
         projection = _real_form(omega, pairs)
         grouped = prototypes.reshape(len(omega), -1, prototypes.shape[1])
-
         pulled = np.vstack([_pull(*pair, job) for pair in zip(grouped, projection, strict=True)])
     return {
         "center": center,

@@ -185,7 +185,6 @@ class FourierTransformer(BasisTransformer):
         kept = np.ascontiguousarray(
             spectrum.analyze(series, _job_for(series).threads)[:, spectrum.kept]
         )
-
         require_finite(kept)
         return kept if self.representation_ == "complex" else np.hstack([kept.real, kept.imag])
 

@@ -10,7 +10,9 @@ FOR, AGAINST, DATA, INK = "#2a7ab9", "#e08a2e", "#b4b9c0", "#23272e"
 
 
 def class_colour(position: int) -> Any:
-    """Ten strong colours, then their pale forms, then the same again."""
+    """The style's first ten colours, then pale and strong ones in turn."""
+    if position < 10:
+        return f"C{position}"
     return pyplot().get_cmap("tab20")(2 * (position % 10) + position // 10 % 2)
 
 

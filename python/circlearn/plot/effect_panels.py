@@ -37,6 +37,7 @@ def draw_dial(ax: Any, curve: "Curve", dial: Dial, style: Style) -> None:
     ax.set_theta_zero_location("N")
     ax.set_theta_direction(-1)
     ax.tick_params(axis="x", labelsize="small", pad=4)
+    # matplotlib would draw these numbers beneath the curves, and beside their rings.
     ax.tick_params(axis="y", labelleft=False)
     ax.grid(color="0.9", linewidth=0.6)
     rim = style.high + _BAND * style.span
@@ -49,13 +50,10 @@ def draw_dial(ax: Any, curve: "Curve", dial: Dial, style: Style) -> None:
     _mark_effects(ax, style)
     ax.set_ylim(style.low, rim)
     ax.set_rorigin(style.low - _HUB * style.span)
-    # matplotlib would draw these numbers beneath the curves, and beside their rings.
-
     plate = {"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 0.6}
     for mark in ax.get_yticks():
         place = np.pi * sum(dial.turns[:2]), mark
         ax.text(*place, f"{mark:g}", size="x-small", ha="center", va="center", bbox=plate)
-
     ax.set_axisbelow(True)
     ax.spines["polar"].set_color("0.7")
     ax.spines["inner"].set_color("none")

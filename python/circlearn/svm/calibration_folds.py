@@ -1,7 +1,8 @@
 """How much of each row's weight each calibration fold holds out.
 
-Most rows go whole to one fold. One that stands for many is spread over the folds: in a table of
-counts, holding it out whole would leave only its twin of another class to say what happens there.
+Most rows go whole to one fold. In a table of counts, that would leave only a row's twin of another
+class to say what happens at its values, and held-out scores would point the wrong way. So weighted
+rows that have such a twin are spread over the folds.
 """
 
 from typing import NamedTuple
@@ -28,7 +29,7 @@ def deal_folds(table: Table, targets: Targets, random: np.random.RandomState) ->
     sizes = np.bincount(labels)
     rows = rows[np.argsort(labels, kind="stable")]
     starts = np.cumsum(sizes) - sizes
-    copies = _count_copies(table, rows, targets.sample_weight[rows], starts, sizes)
+    copies = _count_copies(table, targets, rows, starts)
 
     folds = np.empty(len(rows), np.int8)
     for start, size, total in zip(starts, sizes, np.add.reduceat(copies, starts), strict=True):
@@ -56,20 +57,15 @@ def deal_folds(table: Table, targets: Targets, random: np.random.RandomState) ->
 
 
 def _count_copies(
-    table: Table,
-    rows: NDArray[np.intp],
-    weights: Floats,
-    starts: NDArray[np.intp],
-    sizes: NDArray[np.intp],
+    table: Table, targets: Targets, rows: NDArray[np.intp], starts: NDArray[np.intp]
 ) -> NDArray[np.int64]:
-    """How many observations each row stands for. A factor that its class shares says nothing."""
+    """How many parts each row is dealt in. `starts` are where the classes begin among `rows`."""
+    weights, labels = targets.sample_weight[rows], targets.labels[rows]
     if np.array_equal(np.minimum.reduceat(weights, starts), np.maximum.reduceat(weights, starts)):
         return np.ones(len(rows), np.int64)
-    if weights.max() < 2**40 and not (weights % 1).any():
-        counts = weights.astype(np.int64)
-        return np.minimum(counts // np.gcd.reduceat(counts, starts).repeat(sizes), _COUNTLESS)
-    # Other weights may be shares of a table of counts, which shows in rows with equal values.
     columns = (np.nan_to_num(column[rows], nan=-1.0) for part in table for column in part.T)
     keys = sum(column * np.sqrt(position + np.pi) for position, column in enumerate(columns))
-    _, groups, members = np.unique(keys, return_inverse=True, return_counts=True)
-    return np.where(members[groups] > 1, _COUNTLESS, 1)
+    _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+    has_twin = (np.bincount(groups, labels != labels[firsts][groups]) > 0)[groups]
+    counts = _COUNTLESS if (weights % 1).any() else np.minimum(weights, _COUNTLESS)
+    return np.where(has_twin, counts, 1).astype(np.int64)

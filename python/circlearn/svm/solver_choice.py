@@ -1,5 +1,7 @@
 """Which solver a problem gets."""
 
+from itertools import accumulate
+
 import numpy as np
 
 from ..base import Floats, check_choice
@@ -34,7 +36,8 @@ def choose_solver(
     if solver != "auto":
         return solver
     rows = 2 * np.count_nonzero(weights) / classes
-    return "smo" if _smo_is_faster(kernel, table, rows, C) else "newton"
+    is_faster = _smo_is_faster(kernel, table, rows, C) and not _smo_stalls(kernel, table, rows, C)
+    return "smo" if is_faster else "newton"
 
 
 def _smo_is_faster(kernel: Kernel, table: Table, rows: float, C: float) -> bool:
@@ -58,3 +61,15 @@ def _smo_is_faster(kernel: Kernel, table: Table, rows: float, C: float) -> bool:
     if dots:
         stiffness = max(stiffness, C * min(np.abs(table.linear).mean(axis=0).max(), 1e9) ** 2)
     return bool(stiffness < 1e3 and rows < for_curves / max(stiffness, 1) + for_features)
+
+
+def _smo_stalls(kernel: Kernel, table: Table, rows: float, C: float) -> bool:
+    """Curves over few values, such as hours and compass points, are in effect few features."""
+    angles = table.phases.T if kernel["wave"] == "triangle" else ()
+    curves = [*angles, *(table.linear.T if kernel["ranked"] else ())]
+    if not curves or (rows < 500 and C * rows * len(curves) ** 2 < 1e4):
+        return False
+    # The plain triangle ties each value to its opposite.
+    share = 0.5 if kernel["degree"] == 1 and len(angles) else 1.0
+    features = accumulate(share * (len(np.unique(column)) - 1) for column in curves)
+    return all(count < 0.35 * rows for count in features)

@@ -25,8 +25,10 @@ def start_stream(
     )
     cells = open_table(X)
     labels, weights = stream_targets(model, cells.rows, y, None, sample_weight)
-    kept_weights = read_sample_weight(sample_weight, cells.rows) * (weights > 0)
-    return model._learn_columns(X, cells, kept_weights, centre=True), labels, weights
+    row_weights = read_sample_weight(sample_weight, cells.rows)
+    if weights.any():
+        row_weights = row_weights * (weights > 0)
+    return model._learn_columns(X, cells, row_weights, centre=True), labels, weights
 
 
 def stream_targets(
