@@ -44,6 +44,12 @@ times or for a second, and gives its median. A ratio near 1 can fall on either s
 their default settings. The other suites compare at equal accuracy, against the fastest peers."""
 
 
+UNEQUAL_WORK = """\
+Two peers do less than we do. With 200 angles, `SGDClassifier` stops far above the objective that
+`PegasosSVC` reaches, and `NeighborhoodComponentsAnalysis` stops after one step because its gradient
+has vanished."""
+
+
 def import_seconds(names: str, repeats: int) -> float:
     command = [sys.executable, "-c", TIMED_IMPORT.format(names)]
     return statistics.median(float(subprocess.check_output(command)) for _ in range(repeats))
@@ -170,6 +176,7 @@ def run(settings: Settings) -> str:
         verdicts(results, 1 if settings.quick else 3),
         "## Where a peer is faster",
         slowest(results),
+        UNEQUAL_WORK,
         "## Arrays",
         grid(results, [case for case in shapes if case not in frames]),
         "## Data frames",

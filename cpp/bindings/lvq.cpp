@@ -4,6 +4,7 @@
 #include "bindings/arrays.hpp"
 #include "lvq/kmeans.hpp"
 #include "lvq/magnitudes.hpp"
+#include "lvq/peak.hpp"
 #include "lvq/predictor.hpp"
 #include "lvq/scores.hpp"
 #include "lvq/solvers.hpp"
@@ -172,6 +173,7 @@ const Topic lvq_topic("lvq", [](py::module_& module) {
     return fit_sharpness(read_samples(arrays, distances), doubt);
   });
   module.def("root_magnitudes", magnitudes);
+  module.def("largest_magnitude", largest_magnitude, py::call_guard<py::gil_scoped_release>());
 });
 
 }  // namespace

@@ -36,8 +36,10 @@ void Layers::apply(const StridedRows& rows, RowMatrixSpan result, Team& team) co
     widest = std::max(widest, weights.rows());
   }
   const Index block = std::clamp<Index>(256 * kTaskWork / work, 1, kCachedRows);
+  const bool is_brief = rows.rows <= 4 * kTaskWork / work;
   team.for_chunks(
-      rows.rows, ceil_div(kTaskWork, work * block) * block, [&](Index begin, Index count) {
+      rows.rows, ceil_div((is_brief ? 4 : 1) * kTaskWork, work * block) * block,
+      [&](Index begin, Index count) {
         RowMatrix input(std::min(count, block), widest),
             output(layers.size() > 1 ? input.rows() : 0, widest);
         for (Index first = begin; first < begin + count; first += block) {

@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from threadpoolctl import threadpool_limits
 
 from circlearn import DirectionalMLPClassifier
 
@@ -71,3 +72,23 @@ def test_without_torch_fit_says_what_to_install(monkeypatch):
     hide_torch(monkeypatch)
     with pytest.raises(ImportError, match=r"circlearn\[deep\]"):
         DirectionalMLPClassifier().fit(*sample(2))
+
+
+def test_the_products_gradients_match_finite_differences():
+    torch = pytest.importorskip("torch")
+    from circlearn.baselines.network import _product
+
+    operands = [
+        torch.rand(shape, dtype=torch.float64, requires_grad=True) for shape in [(5, 3), (3, 4)]
+    ]
+    assert torch.autograd.gradcheck(_product, operands)
+
+
+def test_blas_threads_do_not_change_the_model():
+    pytest.importorskip("torch")
+    X = np.random.default_rng(0).uniform(0, 360, (900, 3))
+    model = DirectionalMLPClassifier(360, max_iter=2)
+    expected = model.fit(X, X[:, 0] > 180).decision_function(X)
+    with threadpool_limits(1):
+        found = model.fit(X, X[:, 0] > 180).decision_function(X)
+    np.testing.assert_array_equal(found, expected)

@@ -1,13 +1,14 @@
 """Trains the perceptron. The only code that imports PyTorch."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from threadpoolctl import ThreadpoolController
 from torch import Tensor
 from torch.nn import functional
 
@@ -19,6 +20,7 @@ _LARGEST_INPUT = 1e15
 _VARIANCE_FLOOR = 1e-5
 _ROWS_FOR_STATISTICS = 4096
 _DROPOUT_LEVELS = 2**16
+_POOLS = ThreadpoolController()
 
 
 class Settings(NamedTuple):
@@ -30,6 +32,24 @@ class Settings(NamedTuple):
     max_epochs: int
     tol: float
     patience: int
+
+
+class _Product(torch.autograd.Function):
+    """inputs @ weights by NumPy's BLAS, which is twice as fast as PyTorch's on AMD processors."""
+
+    @staticmethod
+    def forward(context: Any, inputs: Tensor, weights: Tensor) -> Tensor:
+        left, right = context.operands = inputs.detach().numpy(), weights.detach().numpy()
+        return torch.from_numpy(left @ right)
+
+    @staticmethod
+    def backward(context: Any, *by_outputs: Tensor) -> tuple[Tensor | None, Tensor]:
+        (inputs, weights), by_result = context.operands, by_outputs[0].numpy()
+        by_inputs = torch.from_numpy(by_result @ weights.T) if context.needs_input_grad[0] else None
+        return by_inputs, torch.from_numpy(inputs.T @ by_result)
+
+
+_product: Callable[[Tensor, Tensor], Tensor] = _Product.apply
 
 
 class _Network:
@@ -52,7 +72,7 @@ class _Network:
     def training_scores(self, batch: Tensor) -> Tensor:
         for weight, gain, shift in zip(self.weights, self.gains, self.shifts, strict=False):
             batch = functional.batch_norm(
-                batch @ weight, None, None, gain, shift, training=True, eps=_VARIANCE_FLOOR
+                _product(batch, weight), None, None, gain, shift, training=True, eps=_VARIANCE_FLOOR
             ).relu_()
             if self.dropped_levels:
                 batch = batch * self._dropout_factors(batch.shape)
@@ -71,7 +91,7 @@ class _Network:
         """Plain dense layers, normalised by the statistics of `sample` without dropout."""
         coefs, intercepts = [], []
         for weight, gain, shift in zip(self.weights, self.gains, self.shifts, strict=False):
-            sample = sample @ weight
+            sample = _product(sample, weight)
             mean = sample.mean(dim=0)
             sample -= mean
             variance = torch.from_numpy(np.einsum("ij,ij->j", sample, sample)) / len(sample)
@@ -87,11 +107,16 @@ class _Network:
 
 @contextmanager
 def _one_thread() -> Iterator[None]:
-    """PyTorch's threads gain little on small batches, change the result and hang after fork."""
+    """Threads gain little on small batches and change the result, and PyTorch's hang after fork."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        with torch.enable_grad():
+        # A fit that diverges is caught by its loss.
+        with (
+            _POOLS.limit(limits=1, user_api="blas"),
+            torch.enable_grad(),
+            np.errstate(over="ignore", invalid="ignore"),
+        ):
             yield
     finally:
         torch.set_num_threads(threads)

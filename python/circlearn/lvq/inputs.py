@@ -1,5 +1,6 @@
 """Users' vectors and series as arrays of real or complex numbers."""
 
+import math
 from contextlib import suppress
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import validate_data
 
+from .. import _core
 from ..base.codes import library_of
 from ..base.containers import refuse_other_tables
 from ..base.names import column_names, compare_columns, require_same_names
@@ -29,7 +31,7 @@ def read_training(estimator: Any, X: Any, *, channels: bool = False) -> Numbers:
     estimator.input_shape_ = array.shape[1:]
     estimator.complex_input_ = array.dtype.kind == "c"
     parts = (array.real, array.imag) if estimator.complex_input_ else (array,)
-    peak = float(np.max([(part.max(), -float(part.min())) for part in parts]))
+    peak = float(np.max([_peak(part) for part in parts]))
     if not peak <= _LARGEST_PEAK:
         raise unusable_values(array)
     if 0 < peak < _SMALLEST_PEAK:
@@ -92,9 +94,16 @@ def read_array(X: Any, *, channels: bool = False) -> Numbers:
     return array
 
 
+def _peak(values: Numbers) -> float:
+    """The largest absolute value of real numbers, or NaN if there is one."""
+    if values.dtype == np.float64 and values.flags.forc and values.flags.aligned:
+        return _core.lvq.largest_magnitude(values.ravel("K"))
+    return float(np.max([values.max(), -float(values.min())]))
+
+
 def require_finite(numbers: Numbers) -> Numbers:
     """Raises as the core does; `unusable_values` explains it."""
-    if not np.isfinite(as_doubles(numbers)).all():
+    if not math.isfinite(_peak(as_doubles(numbers))):
         raise OverflowError
     return numbers
 
