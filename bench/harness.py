@@ -7,6 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+# In seconds. The threads of BLAS and OpenMP spin for a while after their work, in the way of
+# whatever runs next.
+PAUSE, _BRIEF_RUN = 0.1, 0.005
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -25,13 +29,15 @@ def race(
 ) -> dict[str, Timing]:
     """Median times over alternating runs. A contestant retires after `patience` seconds in all."""
     times: dict[str, list[float]] = {name: [] for name in contestants}
-    results = {}
+    results, last = {}, 0.0
     for _ in range(repeats):
         for name, run in contestants.items():
             if sum(times[name]) < patience:
+                if last > _BRIEF_RUN:
+                    time.sleep(PAUSE)
                 start = time.perf_counter()
                 results[name] = run()
-                times[name].append(time.perf_counter() - start)
+                times[name].append(last := time.perf_counter() - start)
     return {name: Timing(statistics.median(times[name]), results[name]) for name in contestants}
 
 

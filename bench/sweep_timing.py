@@ -10,14 +10,14 @@ from sklearn.base import is_classifier
 from sklearn.linear_model import SGDClassifier
 from sklearn.multiclass import OneVsOneClassifier
 
+from .harness import PAUSE
 from .sweep_data import Shape, cos_sin, draw, periods_of
 from .sweep_estimators import Subject
 
 _FEWEST_TRAINING_ROWS = 200
 _SCORED_ROWS = 2000
 _FEWEST_RUNS = 5
-# In seconds. BLAS's threads spin for a while after a product, in the way of whatever runs next.
-_PATIENCE, _LONG_RUN, _PAUSE = 0.025, 1.0, 0.1
+_PATIENCE, _LONG_RUN = 0.025, 1.0  # seconds
 
 
 class Result(NamedTuple):
@@ -41,7 +41,7 @@ def compare(
 
 
 def _median(run: Callable[[], Any], patience: float) -> float:
-    time.sleep(_PAUSE)
+    time.sleep(PAUSE)
     times: list[float] = []
     while sum(times) < (patience if len(times) >= _FEWEST_RUNS else _LONG_RUN):
         start = time.perf_counter()

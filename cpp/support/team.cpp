@@ -21,16 +21,19 @@ constexpr std::chrono::microseconds kBriefCall{200};
 thread_local int member_index = 0;
 thread_local int task_depth = 0;
 
-// Linux may queue a new thread behind its creator for milliseconds, though another core is idle.
-// Barring that core for an instant moves the thread; it then runs wherever its creator may.
-void start_elsewhere([[maybe_unused]] std::thread& worker) {
+// Linux may leave a new thread queued for milliseconds behind a busy core while another is free.
+// Narrowing its cores for an instant moves it: to the caller's, or to any but that.
+enum class Core : std::uint8_t { kCallers, kAnother };
+
+void move_thread([[maybe_unused]] std::thread& worker, [[maybe_unused]] Core core) {
 #ifdef __linux__
   cpu_set_t allowed;
   const int here = sched_getcpu();
   if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
-  cpu_set_t others = allowed;
-  CPU_CLR(here, &others);
-  if (pthread_setaffinity_np(worker.native_handle(), sizeof others, &others) != 0) return;
+  cpu_set_t wanted = allowed;
+  CPU_CLR(here, &wanted);
+  if (core == Core::kCallers) CPU_XOR(&wanted, &wanted, &allowed);
+  if (pthread_setaffinity_np(worker.native_handle(), sizeof wanted, &wanted) != 0) return;
   pthread_setaffinity_np(worker.native_handle(), sizeof allowed, &allowed);
 #endif
 }
@@ -51,9 +54,15 @@ class Spin {
 }  // namespace
 
 Team::Team(int threads, Monitor& monitor)
-    : threads_(std::clamp(threads, 1, kMaxThreads)), monitor_(monitor), nested_(threads_) {}
+    : threads_(std::clamp(threads, 1, kMaxThreads)),
+      monitor_(monitor),
+      nested_(threads_),
+      started_(threads_) {}
 
 Team::~Team() {
+  for (std::size_t member = 1; member <= workers_.size(); ++member) {
+    if (!started_[member]) move_thread(workers_[member - 1], Core::kCallers);
+  }
   closing_ = true;
   ++announcements_;
   announcements_.notify_all();
@@ -122,7 +131,7 @@ void Team::start_workers() {
   workers_.reserve(threads_);
   try {
     for (int member = 1; member < threads_; ++member) {
-      start_elsewhere(workers_.emplace_back([this, member] { serve(member); }));
+      move_thread(workers_.emplace_back([this, member] { serve(member); }), Core::kAnother);
     }
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
     // Under a thread limit, the threads that did start do all the work.
@@ -131,6 +140,7 @@ void Team::start_workers() {
 
 void Team::serve(int member) {
   member_index = member;
+  started_[member] = true;
   for (;;) {
     const std::uint32_t seen = announcements_;
     if (closing_) return;

@@ -88,6 +88,7 @@ class Team {
   std::chrono::steady_clock::time_point created_ = std::chrono::steady_clock::now();
   Batch outer_;
   std::vector<Batch> nested_;  // one for each member
+  std::vector<std::atomic<bool>> started_;
   std::vector<std::thread> workers_;
   std::atomic<std::uint32_t> announcements_{0};
   std::atomic<bool> closing_{false};

@@ -16,6 +16,9 @@ constexpr double kReduction = 0.3;
 // The other rows hear of the changes at least this often, counted in steps for each working row.
 constexpr Index kStepsPerRow = 10;
 
+// About as many as the default row cache holds. Its true size must not change the model.
+constexpr Index kMostFreeRows = 6500;
+
 template <class Scalar>
 class Descent {
  public:
@@ -36,8 +39,9 @@ class Descent {
 
       if (progress != nullptr) progress->reach(std::log(violation / 2) / std::log(tolerance / 2));
 
-      const WorkingSet chosen = choose_working_set(problem.beta, problem.lower, problem.upper,
-                                                   problem.slope, problem.points.cols());
+      const WorkingSet chosen =
+          choose_working_set(problem.beta, problem.lower, problem.upper, problem.slope,
+                             problem.points.cols(), free_rows_to_keep(problem));
       if (std::ssize(chosen.rows) == problem.size()) {
         const Index taken = take_pair_steps(problem, kernel_, cache_, 0.7 * tolerance,
                                             settings_.max_steps - steps_, team_);
@@ -59,6 +63,13 @@ class Descent {
   }
 
  private:
+  // A problem that has taken this many steps is ill-conditioned, and crawls if its free rows are
+  // solved a few at a time. More of them then stay together.
+  [[nodiscard]] Index free_rows_to_keep(const Subproblem<Scalar>& problem) const {
+    if (steps_ < kStepsPerRow * problem.size()) return 0;
+    return kMostFreeRows;
+  }
+
   // Takes over the multipliers of `part`; false if none moved.
   bool absorb(Subproblem<Scalar>& problem, const Rows& rows, const Subproblem<Scalar>& part) {
     const Vector decrease = problem.beta(rows) - part.beta;

@@ -26,10 +26,10 @@ void take_strongest(std::vector<Candidate>& candidates, Index count, std::vector
 }  // namespace
 
 WorkingSet choose_working_set(const Vector& beta, const Vector& lower, const Vector& upper,
-                              const Vector& slope, Index width) {
+                              const Vector& slope, Index width, Index most_free) {
   const Index size = beta.size();
   const Index free = (beta.array() > lower.array() && beta.array() < upper.array()).count();
-  const bool keep_free = free < kMaxFree;
+  const bool keep_free = free < std::max(kMaxFree, most_free);
   const Index leaf_side = keep_free ? std::max(kSide, free / 8) : 2 * kSide;
   const Index leaf = (keep_free ? free : 0) + 2 * leaf_side;
   WorkingSet chosen;

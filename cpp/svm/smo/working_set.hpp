@@ -11,8 +11,9 @@ struct WorkingSet {
 };
 
 // The free rows, and the bounded rows that pull hardest away from their bounds.
-// `width` is the number of coordinates of a point.
+// `width` is the number of coordinates of a point. `most_free` can raise the number of free rows
+// that are all taken; beyond it they compete for a place.
 WorkingSet choose_working_set(const Vector& beta, const Vector& lower, const Vector& upper,
-                              const Vector& slope, Index width);
+                              const Vector& slope, Index width, Index most_free);
 
 }  // namespace circlearn::smo
