@@ -18,13 +18,18 @@ from primal_cases import make_rows
 FOLDER = Path(__file__).parent / "saved_models"
 
 
+def example_rows(name):
+    if name in TABULAR:
+        return mixed_table(classes=3, rows=45)
+    X, y = make_rows(120, classes=3)
+    return X.reshape(60, 8), y[::2]
+
+
 def fit_example(name):
     """A fitted model and a few rows for it. A table is a dict of arrays, to keep pandas out."""
+    X, y = example_rows(name)
     if name not in TABULAR:
-        X, y = make_rows(120, classes=3)
-        series = X.reshape(60, 8)
-        return make(name).fit(series, y[::2]), series[:12]
-    X, y = mixed_table(classes=3, rows=45)
+        return make(name).fit(X, y), X[:12]
     columns = {title: np.asarray(column) for title, column in X[:12].items()}
     return make(name, periods=PERIODS).fit(X, y), columns
 

@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 import skops.io
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 
 import circlearn
 from circlearn import _core
 from circlearn.base import estimator
 from estimators import ALL, UNTRAINABLE, each
-from make_saved_models import FOLDER, all_outputs, fit_example
+from make_saved_models import FOLDER, all_outputs, example_rows, fit_example
 from processes import in_fresh_process
 
 PUBLIC = [f"circlearn.{name}" for name in circlearn.__all__]
@@ -91,10 +92,25 @@ def test_a_model_of_each_kind_is_kept_in_the_present_format():
     assert kept == set(ALL), "run tests/make_saved_models.py"
 
 
-@pytest.mark.parametrize(
+each_kept_model = pytest.mark.parametrize(
     "path", sorted(FOLDER.glob("*/*.pkl")), ids=lambda path: f"{path.parent.name}-{path.stem}"
 )
+
+
+@each_kept_model
 def test_kept_models_still_open_and_give_what_they_gave(path):
     model, rows, expected = pickle.loads(path.read_bytes())
     assert all(np.size(values) for values in expected.values())
     assert_same_outputs(all_outputs(model, rows), expected, path.name)
+
+
+@each_kept_model
+def test_kept_models_are_whole_and_can_be_saved_cloned_and_refitted(path):
+    model, rows, expected = pickle.loads(path.read_bytes())
+    assert_same_outputs(all_outputs(pickle.loads(pickle.dumps(model)), rows), expected, path.name)
+    twin = clone(model)
+    if path.stem in UNTRAINABLE:
+        return
+    X, y = example_rows(path.stem)
+    assert vars(model).keys() == vars(twin.fit(X, y)).keys()
+    assert_same_outputs(all_outputs(model.fit(X, y), rows), all_outputs(twin, rows), path.name)

@@ -1,12 +1,13 @@
 """The life of an estimator's fitted state: replaced whole, saved with a format number."""
 
 import functools
+import inspect
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sklearn.base import BaseEstimator
 
-FORMAT = 1
+FORMAT = 2
 _FORMAT_KEY = "_circlearn_format"
 
 _Arguments = ParamSpec("_Arguments")
@@ -30,14 +31,24 @@ class Estimator(BaseEstimator):
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = dict(state)
         saved_format = state.pop(_FORMAT_KEY, None)
-        if saved_format != FORMAT:
+        if not isinstance(saved_format, int) or not 1 <= saved_format <= FORMAT:
             is_newer = isinstance(saved_format, int) and saved_format > FORMAT
             raise ValueError(
                 f"This {type(self).__name__} was saved in format {saved_format}, and this "
-                f"circlearn reads format {FORMAT}. "
+                f"circlearn reads formats 1 to {FORMAT}. "
                 + ("Upgrade circlearn to open it." if is_newer else "The file is damaged.")
             )
         self.__dict__.update(state)
+        for old_format in range(saved_format, FORMAT):
+            self._migrate(old_format)
+
+    def _migrate(self, old_format: int) -> None:
+        """Bring the attributes, fitted or not, from `old_format` to the next. Extend with super().
+
+        A parameter that did not exist yet takes its default, so that the model can be cloned.
+        """
+        for name, parameter in inspect.signature(type(self)).parameters.items():
+            self.__dict__.setdefault(name, parameter.default)
 
 
 def all_or_nothing(
