@@ -1,8 +1,8 @@
 // A collapsed model as Python keeps it.
 #pragma once
 
+#include "additive/collapsed.hpp"
 #include "bindings/call.hpp"
-#include "kernels/collapsed.hpp"
 
 namespace circlearn {
 

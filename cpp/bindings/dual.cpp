@@ -1,7 +1,6 @@
 #include "bindings/collapsed.hpp"
 #include "bindings/kernel_spec.hpp"
-#include "svm/exact.hpp"
-#include "svm/overflow.hpp"
+#include "multiclass/machine.hpp"
 
 namespace circlearn {
 namespace {
@@ -38,7 +37,9 @@ py::list fit_path(const py::dict& kernel, const RowMatrixView& landmarks,
 
 const Topic dual_topic("dual", [](py::module_& module) {
   module.attr("OVERFLOWED") = kOverflowed;
-  module.def("fit_path", &fit_path);
+  module.def("fit_path", &fit_path, "kernel"_a, "landmarks"_a, "whitening"_a, "phases"_a,
+             "linear"_a, "labels"_a, "weights"_a, "classes"_a, "costs"_a, "newton"_a, "tolerance"_a,
+             "max_steps"_a, "cache_bytes"_a, "job"_a);
 });
 
 }  // namespace

@@ -1,9 +1,12 @@
+#include "additive/collapsed.hpp"
 #include "bindings/kernel_spec.hpp"
-#include "kernels/collapsed.hpp"
 #include "kernels/expansion.hpp"
+#include "multiclass/pairs.hpp"
 
 namespace circlearn {
 namespace {
+
+using namespace pybind11::literals;
 
 template <class Scalar>
 Matrix score_expansion(const py::dict& kernel, const typename Expansion<Scalar>::Values& points,
@@ -12,7 +15,11 @@ Matrix score_expansion(const py::dict& kernel, const typename Expansion<Scalar>:
                        const IntVectorView& class_sizes, const VectorView& intercepts,
                        const MatrixView& phases, const MatrixView& linear, const py::object& job) {
   const KernelSpec spec = read_kernel(kernel, phases.cols());
-  const Expansion<Scalar> model{points, origin, gaps, coefficients, class_sizes, intercepts};
+  require(class_sizes.size() >= 2 && intercepts.size() == pair_count(class_sizes.size()),
+          "the model's arrays do not fit together");
+  const Expansion<Scalar> model{points,       origin,      gaps,
+                                coefficients, class_sizes, pairs_by_rival(class_sizes.size()),
+                                intercepts};
   return with_team(
       job, [&](Team& team) { return expansion_scores(spec, model, {phases, linear}, team); });
 }
@@ -36,31 +43,45 @@ Matrix score_collapsed(const py::dict& kernel, const RowMatrixView& landmarks,
 }
 
 const Topic kernels_topic("kernels", [](py::module_& module) {
-  module.def("embed",
-             [](const py::dict& kernel, const MatrixView& phases, const MatrixView& linear) {
-               const Table table(phases, linear);
-               const KernelSpec spec = read_kernel(kernel, phases.cols());
-               const py::gil_scoped_release released;
-               return embed(spec, table.phases, table.linear);
-             });
-  module.def("origin", [](const py::dict& kernel, Index angles, const MatrixView& points) {
-    const KernelSpec spec = read_kernel(kernel, angles);
-    require(angles >= 0 && spec.angle_coordinates() <= points.cols(),
-            "the points lack some angles");
-    const py::gil_scoped_release released;
-    return kernel_origin(spec, points);
-  });
-  module.def("matrix", [](const py::dict& kernel, const MatrixView& row_phases,
-                          const MatrixView& row_linear, const MatrixView& column_phases,
-                          const MatrixView& column_linear, const py::object& job) {
-    const KernelSpec spec = read_kernel(kernel, row_phases.cols());
-    return with_team(job, [&](Team& team) {
-      return kernel_matrix(spec, {row_phases, row_linear}, {column_phases, column_linear}, team);
-    });
-  });
-  module.def("score_expansion", &score_expansion<double>);
-  module.def("score_expansion_single", &score_expansion<float>);
-  module.def("score_collapsed", &score_collapsed);
+  module.def(
+      "embed",
+      [](const py::dict& kernel, const MatrixView& phases, const MatrixView& linear) {
+        const Table table(phases, linear);
+        const KernelSpec spec = read_kernel(kernel, phases.cols());
+        const py::gil_scoped_release released;
+        return embed(spec, table.phases, table.linear);
+      },
+      "kernel"_a, "phases"_a, "linear"_a);
+  module.def(
+      "origin",
+      [](const py::dict& kernel, Index angles, const MatrixView& points) {
+        const KernelSpec spec = read_kernel(kernel, angles);
+        require(angles >= 0 && spec.angle_coordinates() <= points.cols(),
+                "the points lack some angles");
+        const py::gil_scoped_release released;
+        return kernel_origin(spec, points);
+      },
+      "kernel"_a, "angles"_a, "points"_a);
+  module.def(
+      "matrix",
+      [](const py::dict& kernel, const MatrixView& row_phases, const MatrixView& row_linear,
+         const MatrixView& column_phases, const MatrixView& column_linear, const py::object& job) {
+        const KernelSpec spec = read_kernel(kernel, row_phases.cols());
+        return with_team(job, [&](Team& team) {
+          return kernel_matrix(spec, {row_phases, row_linear}, {column_phases, column_linear},
+                               team);
+        });
+      },
+      "kernel"_a, "row_phases"_a, "row_linear"_a, "column_phases"_a, "column_linear"_a, "job"_a);
+  module.def("score_expansion", &score_expansion<double>, "kernel"_a, "points"_a, "origin"_a,
+             "gaps"_a, "coefficients"_a, "class_sizes"_a, "intercepts"_a, "phases"_a, "linear"_a,
+             "job"_a);
+  module.def("score_expansion_single", &score_expansion<float>, "kernel"_a, "points"_a, "origin"_a,
+             "gaps"_a, "coefficients"_a, "class_sizes"_a, "intercepts"_a, "phases"_a, "linear"_a,
+             "job"_a);
+  module.def("score_collapsed", &score_collapsed, "kernel"_a, "landmarks"_a, "feature_weights"_a,
+             "offsets"_a, "positions"_a, "values"_a, "guide"_a, "curvatures"_a, "intercepts"_a,
+             "phases"_a, "linear"_a, "job"_a);
 });
 
 }  // namespace

@@ -1,9 +1,11 @@
 #include "bindings/collapsed.hpp"
 #include "bindings/kernel_spec.hpp"
-#include "svm/partitioned/refine.hpp"
+#include "partitioned/refine.hpp"
 
 namespace circlearn::partitioned {
 namespace {
+
+using namespace pybind11::literals;
 
 // A circlearn.dask.grid.Basis, which keeps the arrays that its feature map refers to.
 class Basis {
@@ -67,32 +69,48 @@ py::tuple refine_model(const py::object& basis, int bits, const MatrixView& weig
 }
 
 const Topic partitioned_topic("partitioned", [](py::module_& module) {
-  module.def("shape", [](const py::object& basis) {
-    const Basis own(basis);
-    return py::make_tuple(own.map().curves(), own.map().size());
-  });
-  module.def("resample", [](const py::object& basis, int bits, const MatrixView& weights,
-                            int new_bits, const py::object& job) {
-    const Basis own(basis);
-    return with_team(job, [&](Team& team) {
-      return Grid(own.map(), new_bits).resample(Grid(own.map(), bits), weights, team);
-    });
-  });
-  module.def("penalties", [](const py::object& basis, int bits, const MatrixView& weights,
-                             const py::object& job) {
-    const Basis own(basis);
-    return with_team(job,
-                     [&](Team& team) { return Grid(own.map(), bits).penalties(weights, team); });
-  });
-  module.def("collapse", [](const py::object& basis, int bits, const MatrixView& weights,
-                            const Viewed<Flags>& bends, const py::object& job) {
-    const Basis own(basis);
-    auto [model, intercepts] = with_team(
-        job, [&](Team& team) { return Grid(own.map(), bits).collapse(weights, bends, team); });
-    return py::make_tuple(to_python(model), std::move(intercepts));
-  });
-  module.def("tally", &tally_rows);
-  module.def("refine", &refine_model);
+  module.def(
+      "shape",
+      [](const py::object& basis) {
+        const Basis own(basis);
+        return py::make_tuple(own.map().curves(), own.map().size());
+      },
+      "basis"_a);
+  module.def(
+      "resample",
+      [](const py::object& basis, int bits, const MatrixView& weights, int new_bits,
+         const py::object& job) {
+        const Basis own(basis);
+        return with_team(job, [&](Team& team) {
+          return Grid(own.map(), new_bits).resample(Grid(own.map(), bits), weights, team);
+        });
+      },
+      "basis"_a, "bits"_a, "weights"_a, "new_bits"_a, "job"_a);
+  module.def(
+      "penalties",
+      [](const py::object& basis, int bits, const MatrixView& weights, const py::object& job) {
+        const Basis own(basis);
+        return with_team(
+            job, [&](Team& team) { return Grid(own.map(), bits).penalties(weights, team); });
+      },
+      "basis"_a, "bits"_a, "weights"_a, "job"_a);
+  module.def(
+      "collapse",
+      [](const py::object& basis, int bits, const MatrixView& weights, const Viewed<Flags>& bends,
+         const py::object& job) {
+        const Basis own(basis);
+        auto [model, intercepts] = with_team(
+            job, [&](Team& team) { return Grid(own.map(), bits).collapse(weights, bends, team); });
+        return py::make_tuple(to_python(model), std::move(intercepts));
+      },
+      "basis"_a, "bits"_a, "weights"_a, "bends"_a, "job"_a);
+  module.def("tally", &tally_rows, "basis"_a, "bits"_a, "weights"_a, "step_bits"_a, "steps"_a,
+             "ties"_a, "phases"_a, "linear"_a, "labels"_a, "costs"_a, "classes"_a, "loads"_a,
+             "job"_a);
+  module.def("refine", &refine_model, "basis"_a, "bits"_a, "weights"_a, "loads"_a, "phases"_a,
+             "linear"_a, "labels"_a, "costs"_a, "classes"_a, "inflations"_a, "shortfalls"_a,
+             "objectives"_a, "ties"_a, "reaches"_a, "relative_gap"_a, "share_of_gain"_a,
+             "max_steps"_a, "job"_a);
 });
 
 }  // namespace

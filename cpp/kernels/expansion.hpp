@@ -9,16 +9,17 @@ template <class Scalar>
 struct Expansion {
   using Values = Eigen::Ref<const MatrixOf<Scalar>>;
 
-  Values points;  // embedded, less `origin`, and grouped by class
+  Values points;  // embedded, less `origin`, and in groups
   VectorView origin;
   bool gaps;
-  // Each point's coefficient against every other class, in class order.
-  Values coefficients;
-  IntVectorView class_sizes;
-  VectorView intercepts;
+  Values coefficients;  // a row for each point
+  IntVectorView group_sizes;
+  // Groups by columns of `coefficients`: the output that each group's column adds to.
+  MatrixOf<std::int32_t> outputs;
+  VectorView intercepts;  // one for each output
 };
 
-// Rows by one-vs-one pairs.
+// Rows by outputs.
 template <class Scalar>
 Matrix expansion_scores(const KernelSpec& spec, const Expansion<Scalar>& model, const Table& table,
                         Team& team);

@@ -19,5 +19,4 @@ def fit_path(
     max_steps: int,
     cache_bytes: float,
     job: Job,
-    /,
 ) -> list[dict[str, Any]]: ...

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from circlearn.base import Floats, Ints, Job
 
-def embed(kernel: dict[str, Any], phases: Floats, linear: Floats, /) -> Floats: ...
-def origin(kernel: dict[str, Any], angles: int, points: Floats, /) -> Floats: ...
+def embed(kernel: dict[str, Any], phases: Floats, linear: Floats) -> Floats: ...
+def origin(kernel: dict[str, Any], angles: int, points: Floats) -> Floats: ...
 def matrix(
     kernel: dict[str, Any],
     row_phases: Floats,
@@ -14,7 +14,6 @@ def matrix(
     column_phases: Floats,
     column_linear: Floats,
     job: Job,
-    /,
 ) -> Floats: ...
 def score_expansion(
     kernel: dict[str, Any],
@@ -27,7 +26,6 @@ def score_expansion(
     phases: Floats,
     linear: Floats,
     job: Job,
-    /,
 ) -> Floats: ...
 def score_expansion_single(
     kernel: dict[str, Any],
@@ -40,7 +38,6 @@ def score_expansion_single(
     phases: Floats,
     linear: Floats,
     job: Job,
-    /,
 ) -> Floats: ...
 def score_collapsed(
     kernel: dict[str, Any],
@@ -55,5 +52,4 @@ def score_collapsed(
     phases: Floats,
     linear: Floats,
     job: Job,
-    /,
 ) -> Floats: ...

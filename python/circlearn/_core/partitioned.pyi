@@ -6,11 +6,11 @@ from numpy.typing import NDArray
 from circlearn.base import Floats, Ints, Job
 from circlearn.dask.grid import Basis
 
-def shape(basis: Basis, /) -> tuple[int, int]: ...
-def resample(basis: Basis, bits: int, weights: Floats, new_bits: int, job: Job, /) -> Floats: ...
-def penalties(basis: Basis, bits: int, weights: Floats, job: Job, /) -> Floats: ...
+def shape(basis: Basis) -> tuple[int, int]: ...
+def resample(basis: Basis, bits: int, weights: Floats, new_bits: int, job: Job) -> Floats: ...
+def penalties(basis: Basis, bits: int, weights: Floats, job: Job) -> Floats: ...
 def collapse(
-    basis: Basis, bits: int, weights: Floats, bends: NDArray[np.bool_], job: Job, /
+    basis: Basis, bits: int, weights: Floats, bends: NDArray[np.bool_], job: Job
 ) -> tuple[dict[str, NDArray[Any]], Floats]: ...
 def tally(
     basis: Basis,
@@ -26,7 +26,6 @@ def tally(
     classes: int,
     loads: Floats,
     job: Job,
-    /,
 ) -> tuple[Floats, Floats, Floats, Floats]: ...
 def refine(
     basis: Basis,
@@ -47,5 +46,4 @@ def refine(
     share_of_gain: float,
     max_steps: int,
     job: Job,
-    /,
 ) -> tuple[Floats, NDArray[np.bool_], Floats, Floats, NDArray[np.int64]]: ...

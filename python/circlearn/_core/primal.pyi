@@ -22,10 +22,9 @@ def fit_pegasos(
     tolerance: float,
     seed: int,
     job: Job,
-    /,
 ) -> tuple[Floats, Floats, Ints, bool]: ...
 def fourier_scores(
-    phases: Floats, linear: Floats, series: Floats, weights: Floats, intercepts: Floats, job: Job, /
+    phases: Floats, linear: Floats, series: Floats, weights: Floats, intercepts: Floats, job: Job
 ) -> Floats: ...
 def fit_waves(
     phases: Floats,
@@ -40,7 +39,6 @@ def fit_waves(
     learning_rate: float,
     from_cosine: bool,
     job: Job,
-    /,
 ) -> tuple[Floats, Floats]: ...
 def wave_gradients(
     phases: Floats,
@@ -52,7 +50,6 @@ def wave_gradients(
     wave: str,
     C: float,
     job: Job,
-    /,
 ) -> Floats: ...
 def wave_scores(
     phases: Floats,
@@ -64,7 +61,6 @@ def wave_scores(
     weights: Floats,
     intercepts: Floats,
     job: Job,
-    /,
 ) -> Floats: ...
 def fit_asymmetric(
     phases: Floats,
@@ -78,7 +74,6 @@ def fit_asymmetric(
     steps: int,
     learning_rate: float,
     job: Job,
-    /,
 ) -> list[tuple[Floats, Floats, float, float, list[Floats]]]: ...
 def asymmetric_gradient(
     phases: Floats,
@@ -90,7 +85,6 @@ def asymmetric_gradient(
     C: float,
     stiffness: float,
     job: Job,
-    /,
 ) -> Floats: ...
 def piecewise_scores(
     phases: Floats,
@@ -100,5 +94,4 @@ def piecewise_scores(
     weights: Floats,
     intercepts: Floats,
     job: Job,
-    /,
 ) -> Floats: ...

@@ -24,7 +24,7 @@ class Basis(NamedTuple):
 
 
 class Grid(NamedTuple):
-    """The layout is that of cpp/svm/partitioned/grid.hpp."""
+    """The layout is that of cpp/partitioned/grid.hpp."""
 
     bits: int  # each curve has 2^bits knots
     weights: Floats  # a column for each pair of classes

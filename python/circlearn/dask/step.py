@@ -29,7 +29,7 @@ class Accuracy(NamedTuple):
 
 
 class Step(NamedTuple):
-    """The Refinement of cpp/svm/partitioned/refine.hpp."""
+    """The Refinement of cpp/partitioned/refine.hpp."""
 
     weights: Floats
     bends: NDArray[np.bool_]

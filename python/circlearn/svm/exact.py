@@ -31,7 +31,7 @@ class Machine(NamedTuple):
     relative_gaps: Floats
     iterations: NDArray[np.int64]
     stops: Ints
-    collapsed: dict[str, NDArray[Any]] | None  # the arrays of cpp/kernels/collapsed.hpp
+    collapsed: dict[str, NDArray[Any]] | None  # the arrays of cpp/additive/collapsed.hpp
 
     def pairs(self) -> list[tuple[Ints, Floats, float]]:
         """Each pair's support rows, their y·α, and its intercept."""

@@ -1,4 +1,4 @@
-"""Pairs of classes, ordered as in cpp/svm/one_vs_one.hpp: (0, 1), (0, 2), ..., (1, 2), ..."""
+"""Pairs of classes, ordered as in cpp/multiclass/pairs.hpp: (0, 1), (0, 2), ..., (1, 2), ..."""
 
 import functools
 
