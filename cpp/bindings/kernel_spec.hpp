@@ -8,7 +8,7 @@
 
 namespace circlearn {
 
-inline KernelSpec read_kernel(const py::dict& kernel, Index angles) {
+inline KernelSpec read_kernel(const py::dict& kernel, Index angles, Index categories = 0) {
   const auto wave = kernel["wave"].cast<std::string>();
   const auto profile = kernel["profile"].cast<std::string>();
   KernelSpec spec{
@@ -22,6 +22,7 @@ inline KernelSpec read_kernel(const py::dict& kernel, Index angles) {
       .mean = kernel["mean"].cast<double>(),
       .ranked = kernel["ranked"].cast<bool>(),
       .angles = angles,
+      .categories = categories,
       .harmonics = kernel["harmonics"].cast<Vector>(),
   };
   require(spec.degree >= 1 && spec.degree <= 100 && spec.kappa > 0 && std::isfinite(spec.kappa),

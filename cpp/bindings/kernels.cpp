@@ -1,5 +1,6 @@
 #include "additive/collapsed.hpp"
 #include "bindings/kernel_spec.hpp"
+#include "bindings/table.hpp"
 #include "kernels/expansion.hpp"
 #include "multiclass/pairs.hpp"
 
@@ -13,15 +14,16 @@ Matrix score_expansion(const py::dict& kernel, const typename Expansion<Scalar>:
                        const VectorView& origin, bool gaps,
                        const typename Expansion<Scalar>::Values& coefficients,
                        const IntVectorView& class_sizes, const VectorView& intercepts,
-                       const MatrixView& phases, const MatrixView& linear, const py::object& job) {
-  const KernelSpec spec = read_kernel(kernel, phases.cols());
+                       const MatrixView& phases, const MatrixView& linear, const py::object& job,
+                       const OptionalCodes& codes, const OptionalLevels& levels) {
+  const Table table = read_table(phases, linear, codes, levels);
+  const KernelSpec spec = read_kernel(kernel, phases.cols(), table.codes.cols());
   require(class_sizes.size() >= 2 && intercepts.size() == pair_count(class_sizes.size()),
           "the model's arrays do not fit together");
   const Expansion<Scalar> model{points,       origin,      gaps,
                                 coefficients, class_sizes, pairs_by_rival(class_sizes.size()),
                                 intercepts};
-  return with_team(
-      job, [&](Team& team) { return expansion_scores(spec, model, {phases, linear}, team); });
+  return with_team(job, [&](Team& team) { return expansion_scores(spec, model, table, team); });
 }
 
 Matrix score_collapsed(const py::dict& kernel, const RowMatrixView& landmarks,
@@ -45,40 +47,44 @@ Matrix score_collapsed(const py::dict& kernel, const RowMatrixView& landmarks,
 const Topic kernels_topic("kernels", [](py::module_& module) {
   module.def(
       "embed",
-      [](const py::dict& kernel, const MatrixView& phases, const MatrixView& linear) {
-        const Table table(phases, linear);
-        const KernelSpec spec = read_kernel(kernel, phases.cols());
+      [](const py::dict& kernel, const MatrixView& phases, const MatrixView& linear,
+         const OptionalCodes& codes, const OptionalLevels& levels) {
+        const Table table = read_table(phases, linear, codes, levels);
+        const KernelSpec spec = read_kernel(kernel, phases.cols(), table.codes.cols());
         const py::gil_scoped_release released;
-        return embed(spec, table.phases, table.linear);
+        return embed(spec, table.phases, table.linear, table.codes);
       },
-      "kernel"_a, "phases"_a, "linear"_a);
+      "kernel"_a, "phases"_a, "linear"_a, "codes"_a = py::none(), "levels"_a = py::none());
   module.def(
       "origin",
-      [](const py::dict& kernel, Index angles, const MatrixView& points) {
-        const KernelSpec spec = read_kernel(kernel, angles);
-        require(angles >= 0 && spec.angle_coordinates() <= points.cols(),
-                "the points lack some angles");
+      [](const py::dict& kernel, Index angles, const MatrixView& points, Index categories) {
+        const KernelSpec spec = read_kernel(kernel, angles, categories);
+        require(angles >= 0 && categories >= 0 && angles <= points.cols() &&
+                    categories <= points.cols() - spec.angle_coordinates(),
+                "the points lack some angles or categories");
         const py::gil_scoped_release released;
         return kernel_origin(spec, points);
       },
-      "kernel"_a, "angles"_a, "points"_a);
+      "kernel"_a, "angles"_a, "points"_a, "categories"_a = 0);
   module.def(
       "matrix",
       [](const py::dict& kernel, const MatrixView& row_phases, const MatrixView& row_linear,
-         const MatrixView& column_phases, const MatrixView& column_linear, const py::object& job) {
-        const KernelSpec spec = read_kernel(kernel, row_phases.cols());
-        return with_team(job, [&](Team& team) {
-          return kernel_matrix(spec, {row_phases, row_linear}, {column_phases, column_linear},
-                               team);
-        });
+         const MatrixView& column_phases, const MatrixView& column_linear, const py::object& job,
+         const OptionalCodes& row_codes, const OptionalCodes& column_codes,
+         const OptionalLevels& levels) {
+        const Table rows = read_table(row_phases, row_linear, row_codes, levels);
+        const Table columns = read_table(column_phases, column_linear, column_codes, levels);
+        const KernelSpec spec = read_kernel(kernel, row_phases.cols(), rows.codes.cols());
+        return with_team(job, [&](Team& team) { return kernel_matrix(spec, rows, columns, team); });
       },
-      "kernel"_a, "row_phases"_a, "row_linear"_a, "column_phases"_a, "column_linear"_a, "job"_a);
+      "kernel"_a, "row_phases"_a, "row_linear"_a, "column_phases"_a, "column_linear"_a, "job"_a,
+      "row_codes"_a = py::none(), "column_codes"_a = py::none(), "levels"_a = py::none());
   module.def("score_expansion", &score_expansion<double>, "kernel"_a, "points"_a, "origin"_a,
              "gaps"_a, "coefficients"_a, "class_sizes"_a, "intercepts"_a, "phases"_a, "linear"_a,
-             "job"_a);
+             "job"_a, "codes"_a = py::none(), "levels"_a = py::none());
   module.def("score_expansion_single", &score_expansion<float>, "kernel"_a, "points"_a, "origin"_a,
              "gaps"_a, "coefficients"_a, "class_sizes"_a, "intercepts"_a, "phases"_a, "linear"_a,
-             "job"_a);
+             "job"_a, "codes"_a = py::none(), "levels"_a = py::none());
   module.def("score_collapsed", &score_collapsed, "kernel"_a, "landmarks"_a, "feature_weights"_a,
              "offsets"_a, "positions"_a, "values"_a, "guide"_a, "curvatures"_a, "intercepts"_a,
              "phases"_a, "linear"_a, "job"_a);

@@ -51,7 +51,7 @@ void score_rows(const Kernel<Scalar>& kernel, const Expansion<Scalar>& model,
 template <class Scalar>
 Matrix expansion_scores(const KernelSpec& spec, const Expansion<Scalar>& model, const Table& table,
                         Team& team) {
-  const Index width = spec.angle_coordinates() + table.linear.cols();
+  const Index width = spec.angle_coordinates() + table.linear.cols() + spec.categories;
   require(model.outputs.size() > 0 && model.outputs.rows() == model.group_sizes.size() &&
               model.group_sizes.minCoeff() >= 0 &&
               model.group_sizes.template cast<Index>().sum() == model.points.rows() &&
@@ -66,7 +66,8 @@ Matrix expansion_scores(const KernelSpec& spec, const Expansion<Scalar>& model, 
     const Index begin = task * kChunk;
     const Index count = std::min(kChunk, table.rows() - begin);
     const Matrix points =
-        embed(spec, table.phases.middleRows(begin, count), table.linear.middleRows(begin, count));
+        embed(spec, table.phases.middleRows(begin, count), table.linear.middleRows(begin, count),
+              table.codes.middleRows(begin, count));
     const RowMatrixOf<Scalar> rows =
         (points.rowwise() - model.origin.transpose()).template cast<Scalar>();
     const Kernel<Scalar> kernel(spec, model.gaps || rows.hasNaN());

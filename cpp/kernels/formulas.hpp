@@ -26,6 +26,19 @@ struct Cursor {
   Lanes<Scalar> difference() { return next_targets() - *source++; }
   Lanes<Scalar> product() { return next_targets() * *source++; }
 
+  // The dot product of the one-hot vectors that two codes stand for. An unknown level's is zero.
+  Lanes<Scalar> one_hot_product() {
+    const Scalar known = std::min<Scalar>(*source + 1, 1);
+    return (known - difference().abs()).max(Scalar(0));
+  }
+  // Their squared distance: the number of known levels among the two, if they differ.
+  Lanes<Scalar> one_hot_distance() {
+    const Lanes<Scalar> codes = next_targets();
+    const Scalar code = *source++;
+    return (codes - code).abs().min(Scalar(1)) *
+           (codes.min(Scalar(0)) + (std::min<Scalar>(code, 0) + 2));
+  }
+
  private:
   Eigen::Map<const Lanes<Scalar>> next_targets() {
     return Eigen::Map<const Lanes<Scalar>>(std::exchange(targets, targets + stride));
@@ -36,6 +49,7 @@ struct Cursor {
 template <class W>
 concept WaveShape = requires(Cursor<float> cursor, Lanes<float> sum) {
   { W::kScale } -> std::convertible_to<double>;
+  { W::kOneHot } -> std::convertible_to<double>;  // the distance between a 0 and a 1
   W::add_angle(cursor, sum);
   W::add_linear(cursor, sum);
 };
@@ -43,6 +57,7 @@ concept WaveShape = requires(Cursor<float> cursor, Lanes<float> sum) {
 // 1 − cos Δ is half the squared chord, which unlike a dot product does not cancel at small Δ.
 struct CosineWave {
   static constexpr double kScale = 0.5;
+  static constexpr double kOneHot = 1.0;
 
   template <class Scalar>
   static void add_linear(Cursor<Scalar>& cursor, Lanes<Scalar>& sum) {
@@ -57,6 +72,7 @@ struct CosineWave {
 
 struct TriangleWave {
   static constexpr double kScale = 4.0;
+  static constexpr double kOneHot = 0.25;  // their mid-ranks are ½ apart, on half a circle
 
   // Ranks lie on half a circle, so they never wrap.
   template <class Scalar>
@@ -82,6 +98,7 @@ class JointFormula {
   JointFormula(const KernelSpec& spec, Index linear, bool gaps)
       : angles_(spec.angles),
         linear_(linear),
+        categories_(spec.categories),
         gaps_(gaps),
         rate_(static_cast<Scalar>(-spec.kappa * W::kScale)),
         unknown_distance_(static_cast<Scalar>(std::log(spec.mean) / (-spec.kappa * W::kScale))) {}
@@ -94,6 +111,9 @@ class JointFormula {
       if (gaps_) replace_unknown<Scalar>(distance, before + unknown_distance_, distance);
     }
     for (Index column = 0; column < linear_; ++column) W::add_linear(cursor, distance);
+    for (Index column = 0; column < categories_; ++column) {
+      distance += Scalar(W::kOneHot) * cursor.one_hot_distance();
+    }
     // The floor keeps values, and their products with multipliers, out of the slow subnormals.
     return (distance * rate_).max(Scalar(-50)).exp();
   }
@@ -101,6 +121,7 @@ class JointFormula {
  private:
   Index angles_;
   Index linear_;
+  Index categories_;
   bool gaps_;
   Scalar rate_;
   Scalar unknown_distance_;
@@ -124,9 +145,13 @@ class SummedFormula {
     if (spec_->ranked) {
       Lanes<Scalar> distance = Lanes<Scalar>::Zero();
       for (Index column = 0; column < linear_; ++column) TriangleWave::add_linear(cursor, distance);
-      return sum + (Scalar(linear_) - Scalar(TriangleWave::kScale) * distance);
+      sum += Scalar(linear_) - Scalar(TriangleWave::kScale) * distance;
+    } else {
+      for (Index column = 0; column < linear_; ++column) sum += cursor.product();
     }
-    for (Index column = 0; column < linear_; ++column) sum += cursor.product();
+    for (Index column = 0; column < spec_->categories; ++column) {
+      sum += Scalar(spec_->level_weight()) * cursor.one_hot_product();
+    }
     return sum;
   }
 

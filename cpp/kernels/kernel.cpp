@@ -24,9 +24,11 @@ template <class Scalar, class Formula>
 
 }  // namespace
 
-Matrix embed(const KernelSpec& spec, const MatrixView& phases, const MatrixView& linear) {
+Matrix embed(const KernelSpec& spec, const MatrixView& phases, const MatrixView& linear,
+             const CodesView& codes) {
   require(phases.cols() == spec.angles, "the table does not have the kernel's angles");
-  Matrix points(phases.rows(), spec.angle_coordinates() + linear.cols());
+  require(codes.cols() == spec.categories, "the table does not have the kernel's categories");
+  Matrix points(phases.rows(), spec.angle_coordinates() + linear.cols() + codes.cols());
   if (spec.wave == Wave::kCosine) {
     for (Index column = 0; column < spec.angles; ++column) {
       unit_circle(phases.col(column).data(), phases.rows(), points.col(2 * column).data(),
@@ -35,15 +37,16 @@ Matrix embed(const KernelSpec& spec, const MatrixView& phases, const MatrixView&
   } else {
     points.leftCols(spec.angles) = phases;
   }
-  points.rightCols(linear.cols()) = linear * (spec.ranked ? 0.5 : 1.0);
+  points.middleCols(spec.angle_coordinates(), linear.cols()) = linear * (spec.ranked ? 0.5 : 1.0);
+  if (codes.cols() > 0) points.rightCols(codes.cols()) = codes.cast<double>();
   return points;
 }
 
 Vector kernel_origin(const KernelSpec& spec, const MatrixView& points) {
-  const bool dot_product = spec.uses_dot_product();
+  const Index movable =
+      spec.uses_dot_product() ? spec.angle_coordinates() : points.cols() - spec.categories;
   Vector origin = Vector::Zero(points.cols());
-  for (Index column = 0; column < (dot_product ? spec.angle_coordinates() : points.cols());
-       ++column) {
+  for (Index column = 0; column < movable; ++column) {
     const auto values = points.col(column).array();
     const Index known = std::max<Index>((!values.isNaN()).count(), 1);
     origin[column] = values.isNaN().select(0.0, values).sum() / static_cast<double>(known);
@@ -62,7 +65,7 @@ void Kernel<Scalar>::fill(const Targets& targets, const Sources& sources, Tile t
     return;
   }
   const auto apply = [&]<class W>(W /*wave*/) {
-    const Index linear = targets.cols() - spec_->angle_coordinates();
+    const Index linear = targets.cols() - spec_->angle_coordinates() - spec_->categories;
     if (spec_->profile == Profile::kJoint) {
       fill_blocks<Scalar>(JointFormula<Scalar, W>(*spec_, linear, gaps_), targets, sources, tile);
     } else {
@@ -75,12 +78,15 @@ void Kernel<Scalar>::fill(const Targets& targets, const Sources& sources, Tile t
 template <class Scalar>
 VectorOf<Scalar> Kernel<Scalar>::diagonal(const Targets& points) const {
   // A point's angles are all at distance zero from themselves, so only their gaps matter.
-  const Index angle_width = spec_->angle_coordinates();
-  const bool dot_product = spec_->uses_dot_product();
+  const Index first_code = points.cols() - spec_->categories;
   MatrixOf<Scalar> gaps = points * Scalar(0);
+  if (spec_->profile != Profile::kJoint) {  // an unknown level does not match even itself
+    gaps.rightCols(spec_->categories) = points.rightCols(spec_->categories).cwiseMin(Scalar(0));
+  }
   VectorOf<Scalar> result(points.rows());
   fill(gaps, RowMatrixOf<Scalar>::Zero(1, points.cols()), result);
-  for (Index column = angle_width; dot_product && column < points.cols(); ++column) {
+  if (!spec_->uses_dot_product()) return result;
+  for (Index column = spec_->angle_coordinates(); column < first_code; ++column) {
     result += points.col(column).cwiseAbs2();
   }
   return result;
@@ -115,8 +121,8 @@ RowMatrix kernel_matrix(const KernelSpec& spec, const Table& rows, const Table& 
                         Team& team) {
   require(rows.linear.cols() == columns.linear.cols(), "the tables have different columns");
   RowMatrix result(rows.rows(), columns.rows());
-  const RowMatrix sources = embed(spec, rows.phases, rows.linear);
-  const Matrix targets = embed(spec, columns.phases, columns.linear);
+  const RowMatrix sources = embed(spec, rows.phases, rows.linear, rows.codes);
+  const Matrix targets = embed(spec, columns.phases, columns.linear, columns.codes);
   const Kernel<double> kernel(spec, sources.hasNaN() || targets.hasNaN());
   const Index chunk = std::clamp<Index>(200'000 / (targets.size() + 1), 32, 4096);
   team.for_chunks(rows.rows(), chunk, [&](Index begin, Index count) {

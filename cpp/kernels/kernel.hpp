@@ -7,12 +7,14 @@
 
 namespace circlearn {
 
-// A table's rows as the points that kernels compare: (cos, sin) or the phase of each angle, and
-// then the linear columns. No trigonometry is left for inner loops.
-Matrix embed(const KernelSpec& spec, const MatrixView& phases, const MatrixView& linear);
+// A table's rows as the points that kernels compare: (cos, sin) or the phase of each angle, the
+// linear columns, and the categories' codes, which are exact in single precision too. No
+// trigonometry is left for inner loops.
+Matrix embed(const KernelSpec& spec, const MatrixView& phases, const MatrixView& linear,
+             const CodesView& codes = Codes());
 
 // Moves the points towards the origin, where that leaves the kernel as it is, so that close
-// points stay distinct in single precision.
+// points stay distinct in single precision. Codes stay as they are.
 Vector kernel_origin(const KernelSpec& spec, const MatrixView& points);
 
 template <class Scalar>

@@ -24,9 +24,13 @@ struct KernelSpec {
   double mean = 0.0;    // of one column's term or factor over the circle; unknown angles take it
   bool ranked = false;  // the linear columns hold ranks, compared by the triangle wave
   Index angles = 0;
-  Vector harmonics;  // a summed cosine-wave term is mean + Σ harmonics[m − 1] cos(mΔ)
+  Index categories = 0;  // their codes are the last coordinates of a point
+  Vector harmonics;      // a summed cosine-wave term is mean + Σ harmonics[m − 1] cos(mΔ)
 
   [[nodiscard]] bool uses_dot_product() const { return profile != Profile::kJoint && !ranked; }
+  // What a shared level adds to a summed kernel. The ranks of one-hot columns would give 2 and
+  // terms in one row alone, which the intercept absorbs.
+  [[nodiscard]] double level_weight() const { return ranked ? 2.0 : 1.0; }
   [[nodiscard]] Index angle_coordinates() const { return angles * (wave == Wave::kCosine ? 2 : 1); }
 };
 

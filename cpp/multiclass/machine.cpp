@@ -134,7 +134,9 @@ std::vector<Machine> fit_machines(const KernelSpec& spec, const std::optional<La
   std::optional<FeatureMap> map;
   if (settings.newton || FeatureMap::is_exact(spec))
     map.emplace(spec, table.linear.cols(), landmarks);
-  const Matrix points = settings.newton ? Matrix() : embed(spec, table.phases, table.linear);
+  require(!map || table.codes.cols() == 0, "a kernel's features take no codes");
+  const Matrix points =
+      settings.newton ? Matrix() : embed(spec, table.phases, table.linear, table.codes);
 
   std::vector<Path> paths =
       classes.solve_all(team, [&](const BinaryProblem& problem, Progress& progress) {

@@ -107,12 +107,14 @@ double slope_error(const Kernel<double>& kernel, const Subproblem<double>& probl
   return (exact - problem.slope(sample)).cwiseAbs().maxCoeff();
 }
 
-bool single_precision_helps(const Kernel<double>& kernel, const Subproblem<double>& problem) {
+bool single_precision_helps(const Kernel<double>& kernel, const Subproblem<double>& problem,
+                            Index categories) {
+  const auto numbers = problem.points.leftCols(problem.points.cols() - categories).array();
   const double largest_term =
       (kernel.diagonal(problem.points).array() * (problem.upper - problem.lower).array())
           .maxCoeff();
   return problem.size() > 500 && largest_term < 2e4 && largest_term > 1e-12 &&
-         problem.points.array().abs().maxCoeff<Eigen::PropagateNumbers>() < 1e6;
+         !(numbers.abs() >= 1e6).any();
 }
 
 }  // namespace
@@ -132,7 +134,7 @@ DualSolution solve(const KernelSpec& spec, const Matrix& points, const Vector& s
   if (start.size() > 0) refresh_slope();
 
   DualSolution solution;
-  if (problem.points.size() > 0 && single_precision_helps(kernel, problem)) {
+  if (problem.points.size() > 0 && single_precision_helps(kernel, problem, spec.categories)) {
     const Kernel<float> fast_kernel(spec, gaps);
     Subproblem<float> rough{problem.points.cast<float>(), problem.beta, problem.lower,
                             problem.upper, problem.slope};

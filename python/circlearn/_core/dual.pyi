@@ -19,4 +19,6 @@ def fit_path(
     max_steps: int,
     cache_bytes: float,
     job: Job,
+    codes: Ints | None = None,
+    levels: Ints | None = None,
 ) -> list[dict[str, Any]]: ...

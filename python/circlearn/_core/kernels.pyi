@@ -5,8 +5,14 @@ from numpy.typing import NDArray
 
 from circlearn.base import Floats, Ints, Job
 
-def embed(kernel: dict[str, Any], phases: Floats, linear: Floats) -> Floats: ...
-def origin(kernel: dict[str, Any], angles: int, points: Floats) -> Floats: ...
+def embed(
+    kernel: dict[str, Any],
+    phases: Floats,
+    linear: Floats,
+    codes: Ints | None = None,
+    levels: Ints | None = None,
+) -> Floats: ...
+def origin(kernel: dict[str, Any], angles: int, points: Floats, categories: int = 0) -> Floats: ...
 def matrix(
     kernel: dict[str, Any],
     row_phases: Floats,
@@ -14,6 +20,9 @@ def matrix(
     column_phases: Floats,
     column_linear: Floats,
     job: Job,
+    row_codes: Ints | None = None,
+    column_codes: Ints | None = None,
+    levels: Ints | None = None,
 ) -> Floats: ...
 def score_expansion(
     kernel: dict[str, Any],
@@ -26,6 +35,8 @@ def score_expansion(
     phases: Floats,
     linear: Floats,
     job: Job,
+    codes: Ints | None = None,
+    levels: Ints | None = None,
 ) -> Floats: ...
 def score_expansion_single(
     kernel: dict[str, Any],
@@ -38,6 +49,8 @@ def score_expansion_single(
     phases: Floats,
     linear: Floats,
     job: Job,
+    codes: Ints | None = None,
+    levels: Ints | None = None,
 ) -> Floats: ...
 def score_collapsed(
     kernel: dict[str, Any],
