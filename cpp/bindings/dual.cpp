@@ -24,13 +24,13 @@ py::list fit_path(const py::dict& kernel, const RowMatrixView& landmarks,
                   const IntVectorView& labels, const VectorView& weights, Index classes,
                   const VectorView& costs, bool newton, double tolerance, Index max_steps,
                   double cache_bytes, const py::object& job, const OptionalCodes& codes,
-                  const OptionalLevels& levels) {
+                  const OptionalLevels& levels, const Balance& balance) {
   const Table table = read_table(phases, linear, codes, levels);
   const KernelSpec spec = read_kernel(kernel, phases.cols(), table.codes.cols());
   const auto used =
       landmarks.rows() > 0 ? std::optional(Landmarks{landmarks, whitening}) : std::nullopt;
   std::vector<Machine> machines = with_team(job, [&](Team& team) {
-    return fit_machines(spec, used, table, {labels, weights, classes}, costs,
+    return fit_machines(spec, used, table, {labels, weights, classes, balance}, costs,
                         {newton, tolerance, max_steps, cache_bytes}, team);
   });
   py::list result;
@@ -43,7 +43,7 @@ const Topic dual_topic("dual", [](py::module_& module) {
   module.def("fit_path", &fit_path, "kernel"_a, "landmarks"_a, "whitening"_a, "phases"_a,
              "linear"_a, "labels"_a, "weights"_a, "classes"_a, "costs"_a, "newton"_a, "tolerance"_a,
              "max_steps"_a, "cache_bytes"_a, "job"_a, "codes"_a = py::none(),
-             "levels"_a = py::none());
+             "levels"_a = py::none(), "balance"_a = py::none());
 });
 
 }  // namespace

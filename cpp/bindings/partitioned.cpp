@@ -41,11 +41,12 @@ class Basis {
 py::tuple tally_rows(const py::object& basis, int bits, const MatrixView& weights, int step_bits,
                      const MatrixView& steps, const VectorView& ties, const MatrixView& phases,
                      const MatrixView& linear, const IntVectorView& labels, const VectorView& costs,
-                     Index classes, Eigen::Ref<Matrix> loads, const py::object& job) {
+                     Index classes, Eigen::Ref<Matrix> loads, const py::object& job,
+                     const Balance& balance) {
   const Basis own(basis);
   Tally result = with_team(job, [&](Team& team) {
     return tally({Grid(own.map(), bits), weights}, {Grid(own.map(), step_bits), steps}, ties,
-                 own.table(phases, linear), {labels, costs, classes}, costs, loads, team);
+                 own.table(phases, linear), {labels, costs, classes, balance}, costs, loads, team);
   });
   return py::make_tuple(std::move(result.shortfalls), std::move(result.moves),
                         std::move(result.losses), std::move(result.tied_losses));
@@ -57,12 +58,13 @@ py::tuple refine_model(const py::object& basis, int bits, const MatrixView& weig
                        const VectorView& inflations, const MatrixView& shortfalls,
                        const VectorView& objectives, const VectorView& ties,
                        const VectorView& reaches, double relative_gap, double share_of_gain,
-                       Index max_steps, const py::object& job) {
+                       Index max_steps, const py::object& job, const Balance& balance) {
   const Basis own(basis);
   Refinement result = with_team(job, [&](Team& team) {
-    return refine({Grid(own.map(), bits), weights}, loads,
-                  {own.table(phases, linear), {labels, costs, classes}, inflations, shortfalls},
-                  {objectives, ties, reaches, relative_gap, share_of_gain, max_steps}, team);
+    return refine(
+        {Grid(own.map(), bits), weights}, loads,
+        {own.table(phases, linear), {labels, costs, classes, balance}, inflations, shortfalls},
+        {objectives, ties, reaches, relative_gap, share_of_gain, max_steps}, team);
   });
   return py::make_tuple(std::move(result.steps), std::move(result.bends), std::move(result.bounds),
                         std::move(result.slopes), std::move(result.iterations));
@@ -106,11 +108,11 @@ const Topic partitioned_topic("partitioned", [](py::module_& module) {
       "basis"_a, "bits"_a, "weights"_a, "bends"_a, "job"_a);
   module.def("tally", &tally_rows, "basis"_a, "bits"_a, "weights"_a, "step_bits"_a, "steps"_a,
              "ties"_a, "phases"_a, "linear"_a, "labels"_a, "costs"_a, "classes"_a, "loads"_a,
-             "job"_a);
+             "job"_a, "balance"_a = py::none());
   module.def("refine", &refine_model, "basis"_a, "bits"_a, "weights"_a, "loads"_a, "phases"_a,
              "linear"_a, "labels"_a, "costs"_a, "classes"_a, "inflations"_a, "shortfalls"_a,
              "objectives"_a, "ties"_a, "reaches"_a, "relative_gap"_a, "share_of_gain"_a,
-             "max_steps"_a, "job"_a);
+             "max_steps"_a, "job"_a, "balance"_a = py::none());
 });
 
 }  // namespace

@@ -29,16 +29,17 @@ void bind_pegasos(py::module_& module) {
       [](const MatrixView& phases, const MatrixView& linear, const IntVectorView& labels,
          const VectorView& weights, Index classes, const RowMatrixView& memory, double alpha,
          Index harmonics, Index batch_size, Index max_epochs, double tolerance, std::uint64_t seed,
-         const py::object& job) {
+         const py::object& job, const Balance& balance) {
         PegasosResult result = with_team(job, [&](Team& team) {
-          return fit_pegasos({phases, linear}, {labels, weights, classes}, memory,
+          return fit_pegasos({phases, linear}, {labels, weights, classes, balance}, memory,
                              {alpha, harmonics, batch_size, max_epochs, tolerance, seed}, team);
         });
         return py::make_tuple(std::move(result.weights), std::move(result.memory),
                               std::move(result.epochs), result.converged);
       },
       "phases"_a, "linear"_a, "labels"_a, "weights"_a, "classes"_a, "memory"_a, "alpha"_a,
-      "harmonics"_a, "batch_size"_a, "max_epochs"_a, "tolerance"_a, "seed"_a, "job"_a);
+      "harmonics"_a, "batch_size"_a, "max_epochs"_a, "tolerance"_a, "seed"_a, "job"_a,
+      "balance"_a = py::none());
   module.def(
       "fourier_scores",
       [](const MatrixView& phases, const MatrixView& linear, const RowMatrixView& series,
@@ -56,15 +57,15 @@ void bind_waves(py::module_& module) {
       [](const MatrixView& phases, const MatrixView& linear, const IntVectorView& labels,
          const VectorView& weights, Index classes, const RowMatrixView& starts,
          const std::string& wave, double C, Index steps, double learning_rate, bool from_cosine,
-         const py::object& job) {
+         const py::object& job, const Balance& balance) {
         WaveResult result = with_team(job, [&](Team& team) {
-          return fit_waves({phases, linear}, {labels, weights, classes}, starts,
+          return fit_waves({phases, linear}, {labels, weights, classes, balance}, starts,
                            {wave_named(wave), C, steps, learning_rate, from_cosine}, team);
         });
         return py::make_tuple(std::move(result.parameters), std::move(result.objectives));
       },
       "phases"_a, "linear"_a, "labels"_a, "weights"_a, "classes"_a, "starts"_a, "wave"_a, "C"_a,
-      "steps"_a, "learning_rate"_a, "from_cosine"_a, "job"_a);
+      "steps"_a, "learning_rate"_a, "from_cosine"_a, "job"_a, "balance"_a = py::none());
   module.def(
       "wave_gradients",
       [](const MatrixView& phases, const MatrixView& linear, const IntVectorView& labels,
@@ -96,11 +97,12 @@ void bind_asymmetric(py::module_& module) {
       "fit_asymmetric",
       [](const MatrixView& phases, const MatrixView& linear, const IntVectorView& labels,
          const VectorView& weights, Index classes, const py::list& given, double C,
-         double stiffness, Index steps, double learning_rate, const py::object& job) {
+         double stiffness, Index steps, double learning_rate, const py::object& job,
+         const Balance& balance) {
         std::vector<KernelStart> starts;
         for (const py::handle start : given) starts.push_back(kernel_start(start.cast<Start>()));
         auto models = with_team(job, [&](Team& team) {
-          return fit_asymmetric({phases, linear}, {labels, weights, classes}, starts,
+          return fit_asymmetric({phases, linear}, {labels, weights, classes, balance}, starts,
                                 {C, stiffness, steps, learning_rate}, team);
         });
         py::list results;
@@ -114,7 +116,7 @@ void bind_asymmetric(py::module_& module) {
         return results;
       },
       "phases"_a, "linear"_a, "labels"_a, "weights"_a, "classes"_a, "starts"_a, "C"_a,
-      "stiffness"_a, "steps"_a, "learning_rate"_a, "job"_a);
+      "stiffness"_a, "steps"_a, "learning_rate"_a, "job"_a, "balance"_a = py::none());
   module.def(
       "asymmetric_gradient",
       [](const MatrixView& phases, const MatrixView& linear, const IntVectorView& labels,

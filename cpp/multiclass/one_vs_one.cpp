@@ -4,10 +4,14 @@
 
 namespace circlearn {
 
-OneVsOne::OneVsOne(const IntVectorView& labels, const VectorView& weights, Index classes)
-    : labels_(labels), weights_(weights) {
+OneVsOne::OneVsOne(const IntVectorView& labels, const VectorView& weights, Index classes,
+                   Balance balance)
+    : labels_(labels), weights_(weights), balance_(std::move(balance)) {
   require(labels.size() == weights.size(), "labels and weights differ in length");
   require(classes >= 2 && classes <= 10'000, "the number of classes is out of range");
+  require(!balance_ || (balance_->rows() == classes && balance_->cols() == classes &&
+                        (balance_->array() > 0).all()),
+          "the balance needs a positive factor for every two classes");
   members_.resize(classes);
   for (std::int32_t row = 0; row < labels.size(); ++row) {
     if (!(weights[row] > 0)) continue;
@@ -23,9 +27,10 @@ BinaryProblem OneVsOne::problem(Index pair) const {
   const Index size = std::ssize(members_[negative]) + std::ssize(members_[positive]);
   BinaryProblem result{pair, Rows(size), Vector(size), Vector(size)};
   std::ranges::merge(members_[negative], members_[positive], result.rows.begin());
+  const double low = balance(pair, -1.0), high = balance(pair, 1.0);
   for (Index i = 0; i < size; ++i) {
     result.signs[i] = labels_[result.rows[i]] == positive ? 1.0 : -1.0;
-    result.weights[i] = weights_[result.rows[i]];
+    result.weights[i] = weights_[result.rows[i]] * (result.signs[i] > 0 ? high : low);
   }
   return result;
 }

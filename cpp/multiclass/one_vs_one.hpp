@@ -1,6 +1,7 @@
 // Many classes as one binary problem for each pair.
 #pragma once
 
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -11,9 +12,13 @@
 
 namespace circlearn {
 
+// Entry (a, b) multiplies the weights of class a's rows in its pair with class b.
+using Balance = std::optional<RowMatrix>;
+
 class OneVsOne {
  public:
-  OneVsOne(const IntVectorView& labels, const VectorView& weights, Index classes);
+  OneVsOne(const IntVectorView& labels, const VectorView& weights, Index classes,
+           Balance balance = {});
 
   [[nodiscard]] Index rows() const { return labels_.size(); }
   [[nodiscard]] Index pairs() const { return std::ssize(pairs_); }
@@ -24,6 +29,11 @@ class OneVsOne {
   [[nodiscard]] Index rival(Index pair, double sign) const {
     const auto [first, second] = pairs_[pair];
     return sign > 0 ? rival_index(second, first) : rival_index(first, second);
+  }
+  [[nodiscard]] double balance(Index pair, double sign) const {
+    const auto [first, second] = pairs_[pair];
+    if (!balance_) return 1.0;
+    return sign > 0 ? (*balance_)(second, first) : (*balance_)(first, second);
   }
   [[nodiscard]] BinaryProblem problem(Index pair) const;
 
@@ -45,6 +55,7 @@ class OneVsOne {
 
   IntVectorView labels_;
   VectorView weights_;
+  Balance balance_;
   std::vector<Rows> members_;
   std::vector<std::pair<int, int>> pairs_;
 };

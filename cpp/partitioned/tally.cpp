@@ -104,13 +104,14 @@ Tally tally(const GridModel& model, const GridModel& step, const VectorView& tie
   const auto add_chunk = [&](Index label, std::span<const std::int32_t> rows) {
     const Matrix phases = table.phases(rows, kAll);
     const Matrix linear = table.linear(rows, kAll);
-    const Vector own_costs = costs(rows);
+    const Vector row_costs = costs(rows);
     const Matrix features = map.raw_features(phases, linear);
     const Slots slots(model.grid, {phases, linear});
     const Slots step_slots(step.grid, {phases, linear});
     for (Index other = 0; other < others; ++other) {
       const double sign = other < label ? 1.0 : -1.0;
       const Index pair = pairs(label, other);
+      const Vector own_costs = classes.balance(pair, sign) * row_costs;
       const Vector shortfalls = 1 - sign * scorer.scores(pair, features, slots).array();
       const Vector beta = (shortfalls.array() > ties[pair]).select(sign * own_costs, 0.0);
       result.shortfalls.col(other)(rows) = shortfalls;

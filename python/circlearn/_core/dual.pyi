@@ -21,4 +21,5 @@ def fit_path(
     job: Job,
     codes: Ints | None = None,
     levels: Ints | None = None,
+    balance: Floats | None = None,
 ) -> list[dict[str, Any]]: ...

@@ -26,6 +26,7 @@ def tally(
     classes: int,
     loads: Floats,
     job: Job,
+    balance: Floats | None = None,
 ) -> tuple[Floats, Floats, Floats, Floats]: ...
 def refine(
     basis: Basis,
@@ -46,4 +47,5 @@ def refine(
     share_of_gain: float,
     max_steps: int,
     job: Job,
+    balance: Floats | None = None,
 ) -> tuple[Floats, NDArray[np.bool_], Floats, Floats, NDArray[np.int64]]: ...

@@ -22,6 +22,7 @@ def fit_pegasos(
     tolerance: float,
     seed: int,
     job: Job,
+    balance: Floats | None = None,
 ) -> tuple[Floats, Floats, Ints, bool]: ...
 def fourier_scores(
     phases: Floats, linear: Floats, series: Floats, weights: Floats, intercepts: Floats, job: Job
@@ -39,6 +40,7 @@ def fit_waves(
     learning_rate: float,
     from_cosine: bool,
     job: Job,
+    balance: Floats | None = None,
 ) -> tuple[Floats, Floats]: ...
 def wave_gradients(
     phases: Floats,
@@ -74,6 +76,7 @@ def fit_asymmetric(
     steps: int,
     learning_rate: float,
     job: Job,
+    balance: Floats | None = None,
 ) -> list[tuple[Floats, Floats, float, float, list[Floats]]]: ...
 def asymmetric_gradient(
     phases: Floats,
