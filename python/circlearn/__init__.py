@@ -8,17 +8,17 @@ if TYPE_CHECKING:
     from .baselines.logistic import DirectionalLogisticRegression as DirectionalLogisticRegression
     from .baselines.mlp import DirectionalMLPClassifier as DirectionalMLPClassifier
     from .baselines.naive_bayes import VonMisesNB as VonMisesNB
+    from .kernels.gram import kernel_matrix as kernel_matrix
     from .lvq import GLVQ as GLVQ
     from .lvq import GMLVQ as GMLVQ
     from .lvq import LVQ1 as LVQ1
     from .lvq import ChebyshevTransformer as ChebyshevTransformer
     from .lvq import FourierGMLVQ as FourierGMLVQ
     from .lvq import FourierTransformer as FourierTransformer
+    from .search.estimator import DirectionalSVCCV as DirectionalSVCCV
     from .svm.asymmetric import AsymmetricKernelSVC as AsymmetricKernelSVC
     from .svm.directional import DirectionalSVC as DirectionalSVC
-    from .svm.gram import kernel_matrix as kernel_matrix
     from .svm.pegasos import PegasosSVC as PegasosSVC
-    from .svm.search import DirectionalSVCCV as DirectionalSVCCV
     from .svm.wave import WaveSVC as WaveSVC
 
 # Loaded on first use, so that a program pays only for the models it touches.
@@ -29,7 +29,7 @@ _HOMES = {
     "DirectionalLogisticRegression": "baselines.logistic",
     "DirectionalMLPClassifier": "baselines.mlp",
     "DirectionalSVC": "svm.directional",
-    "DirectionalSVCCV": "svm.search",
+    "DirectionalSVCCV": "search.estimator",
     "FourierGMLVQ": "lvq",
     "FourierTransformer": "lvq",
     "GLVQ": "lvq",
@@ -38,7 +38,7 @@ _HOMES = {
     "PegasosSVC": "svm.pegasos",
     "VonMisesNB": "baselines.naive_bayes",
     "WaveSVC": "svm.wave",
-    "kernel_matrix": "svm.gram",
+    "kernel_matrix": "kernels.gram",
 }
 _SUBPACKAGES = ("dask", "datasets", "effects", "plot")
 

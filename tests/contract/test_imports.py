@@ -14,8 +14,9 @@ LAYERS = [
     {"_core"},
     {"base"},
     {"columns", "lvq", "datasets"},
+    {"folds", "kernels"},
     {"svm", "baselines"},
-    {"effects", "dask"},
+    {"search", "effects", "dask"},
     {"plot"},
     {"__main__"},
 ]

@@ -7,8 +7,8 @@ import circlearn.dask
 from circlearn import DirectionalSVC, DirectionalSVCCV, PegasosSVC, _core
 from circlearn.base import Job
 from circlearn.dask.grid import Basis
-from circlearn.svm.kernels import make_kernel
-from circlearn.svm.landmarks import NO_LANDMARKS
+from circlearn.kernels.landmarks import NO_LANDMARKS
+from circlearn.kernels.specification import make_kernel
 from dask_cases import COLUMNS, PERIODS, grow_with_each_read, make_frame, never_read
 
 

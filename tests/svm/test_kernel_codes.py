@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 
 from circlearn import _core
 from circlearn.base import Job
-from circlearn.svm.kernels import make_kernel
+from circlearn.kernels.specification import make_kernel
 from reference_kernels import KERNELS
 
 LEVELS = np.array([3, 12], dtype=np.int32)

@@ -4,8 +4,8 @@ import pytest
 from circlearn import DirectionalSVC
 from circlearn.base import Job
 from circlearn.columns import fit_columns
+from circlearn.kernels.specification import make_kernel
 from circlearn.svm.exact import solve_exact, solve_path
-from circlearn.svm.kernels import make_kernel
 from reference_kernels import PERIODS, dual_objective, gram, make_table
 
 SUMMED = [

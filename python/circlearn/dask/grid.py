@@ -6,8 +6,8 @@ import numpy as np
 
 from .. import _core
 from ..base import Floats, Job
-from ..svm.kernels import Kernel
-from ..svm.landmarks import Landmarks
+from ..kernels.landmarks import Landmarks
+from ..kernels.specification import Kernel
 from ..svm.pairs import count_pairs
 from .sample import Rows
 

@@ -10,8 +10,8 @@ from sklearn.utils import check_random_state
 from .. import _core
 from ..base import Floats, Job
 from ..columns import Summary, Table, merge, summarise
-from ..svm.kernels import Kernel, as_kernel_reads, fit_kernel, make_kernel
-from ..svm.landmarks import NO_LANDMARKS, choose_landmarks
+from ..kernels.landmarks import NO_LANDMARKS, choose_landmarks
+from ..kernels.specification import Kernel, as_kernel_reads, fit_kernel, make_kernel
 from .grid import Basis
 from .partitions import Partition, Passes
 from .quantiles import Sketch, join_sketches, learn_ranks, sketch

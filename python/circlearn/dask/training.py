@@ -22,10 +22,10 @@ from ..base import (
 from ..base.warn import warn
 from ..columns import Table
 from ..columns.learning import SCALES
+from ..kernels.landmarks import check_landmark_count
+from ..kernels.specification import fit_kernel, has_exact_features
 from ..svm.directional import DirectionalSVC
 from ..svm.exact import Machine
-from ..svm.kernels import fit_kernel, has_exact_features
-from ..svm.landmarks import check_landmark_count
 from ..svm.solver_choice import SOLVERS
 from .budget import LEAST_ROWS, count_pilot_rows, plan_budget, usual_rows
 from .descent import Descent, Record

@@ -6,11 +6,11 @@ import numpy as np
 
 from ..base import Floats, Job, Targets, check_integer, check_number, public
 from ..columns import Table
+from ..kernels.landmarks import NO_LANDMARKS, Landmarks, check_landmark_count, choose_landmarks
+from ..kernels.model import make_scorer, score_pairs
+from ..kernels.specification import Kernel, fit_kernel, has_exact_features, uses_dot_product
 from .exact import Machine, solve_exact, warn_if_short
-from .kernels import Kernel, fit_kernel, has_exact_features, uses_dot_product
-from .landmarks import NO_LANDMARKS, Landmarks, check_landmark_count, choose_landmarks
 from .pairwise import PairwiseSVC
-from .scorer import make_scorer, score_pairs
 
 
 @public

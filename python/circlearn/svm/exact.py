@@ -12,8 +12,8 @@ from .. import _core
 from ..base import Floats, Ints, Job
 from ..base.warn import warn
 from ..columns import Table
-from .kernels import Kernel, uses_dot_product
-from .landmarks import NO_LANDMARKS, Landmarks
+from ..kernels.landmarks import NO_LANDMARKS, Landmarks
+from ..kernels.specification import Kernel, uses_dot_product
 from .solver_choice import choose_solver
 
 _OPTIMAL, _ITERATION_LIMIT = 0, 1

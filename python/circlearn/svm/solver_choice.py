@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base import Floats, check_choice
 from ..columns import Table
-from .kernels import Kernel, has_exact_features
+from ..kernels.specification import Kernel, has_exact_features
 
 SOLVERS = ("auto", "smo", "newton")
 # Past this many rows, a large C frees more of them than SMO can keep in the processor's cache.

@@ -2,8 +2,8 @@
 
 from ..base import Job, Targets
 from ..columns import Table
+from ..kernels.specification import make_kernel
 from .exact import Machine, solve_exact, warn_if_short
-from .kernels import make_kernel
 
 
 def exact_start(table: Table, targets: Targets, kernel_name: str, C: float, job: Job) -> Machine:

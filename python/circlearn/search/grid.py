@@ -7,7 +7,8 @@ import numpy as np
 
 from ..base import Floats, check_choice, check_integer, check_number
 from ..columns import Table, take_rows
-from .kernels import (
+from ..kernels.landmarks import check_landmark_count
+from ..kernels.specification import (
     FAMILIES,
     LINEAR_KERNELS,
     MAX_SUMMED_KAPPA,
@@ -15,7 +16,6 @@ from .kernels import (
     has_exact_features,
     make_kernel,
 )
-from .landmarks import check_landmark_count
 
 # SMO's time grows with the square of the rows. Past this many, landmarks take over.
 MAX_EXACT_ROWS = 50_000

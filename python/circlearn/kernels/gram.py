@@ -7,7 +7,7 @@ import numpy as np
 from .. import _core
 from ..base import Floats, Job, count_threads, public
 from ..columns import Table, fit_columns, read_columns
-from .kernels import Kernel, as_kernel_reads, fit_kernel
+from .specification import Kernel, as_kernel_reads, fit_kernel
 
 
 @public

@@ -13,12 +13,12 @@ from ..base import Floats, all_or_nothing, check_flag, check_number, public, rea
 from ..base.labels import encode_labels, require_label_count
 from ..columns import TabularClassifier
 from ..columns.cells import open_table
-from .directional import DirectionalSVC
-from .search_folds import Data, make_splits
-from .search_grid import Grid, make_grid
-from .search_results import tabulate
-from .search_rounds import Search, plan_rounds, run_rounds
-from .search_trials import Scoring, call_scorer
+from ..svm.directional import DirectionalSVC
+from .folds import Data, make_splits
+from .grid import Grid, make_grid
+from .results import tabulate
+from .rounds import Search, plan_rounds, run_rounds
+from .trials import Scoring, call_scorer
 
 _SHARED = ("periods", "scale", "probability", "class_weight", "tol", "random_state")
 

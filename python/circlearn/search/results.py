@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 from ..base import Floats
-from .search_grid import Grid
+from .grid import Grid
 
 
 class Standings(NamedTuple):

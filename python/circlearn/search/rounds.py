@@ -9,12 +9,12 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from ..base import Floats, Job, job_part
-from .directional import DirectionalSVC
-from .search_brake import Brake
-from .search_folds import Data, Split, read_fold
-from .search_grid import Grid
-from .search_results import Standings, rank
-from .search_trials import Outcome, Scoring, run_trial
+from ..svm.directional import DirectionalSVC
+from .brake import Brake
+from .folds import Data, Split, read_fold
+from .grid import Grid
+from .results import Standings, rank
+from .trials import Outcome, Scoring, run_trial
 
 MAX_SEARCH_ROWS = 32_000
 

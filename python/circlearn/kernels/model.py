@@ -7,9 +7,8 @@ import numpy as np
 from .. import _core
 from ..base import Floats, Job
 from ..columns import Table, take_rows
-from .exact import Machine
-from .kernels import Kernel, as_kernel_reads
 from .landmarks import NO_LANDMARKS, Landmarks
+from .specification import Kernel, as_kernel_reads
 
 # "kernel" and "intercepts", with either "landmarks" and the collapsed arrays, or "points" and the
 # other fields of cpp/kernels/expansion.hpp.
@@ -31,7 +30,7 @@ _MANY_POINTS = 500
 
 
 def make_scorer(
-    machine: Machine, kernel: Kernel, table: Table, tol: float, landmarks: Landmarks = NO_LANDMARKS
+    machine: Any, kernel: Kernel, table: Table, tol: float, landmarks: Landmarks = NO_LANDMARKS
 ) -> Scorer:
     """`table` is the one that the machine was solved on."""
     scorer: Scorer = {"kernel": kernel, "intercepts": machine.intercepts}
@@ -54,7 +53,7 @@ def make_scorer(
     }
 
 
-def _single_precision_error(machine: Machine, kernel: Kernel, points: Floats) -> float:
+def _single_precision_error(machine: Any, kernel: Kernel, points: Floats) -> float:
     """An estimate for the bounded kernels, whose terms' rounding errors add like noise."""
     if kernel["profile"] != "joint":
         return np.inf

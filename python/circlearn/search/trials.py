@@ -10,11 +10,11 @@ import numpy as np
 from ..base import Floats, Job
 from ..base.warn import warn
 from ..columns import Table
-from .calibration import fit_calibration
-from .directional import DirectionalSVC
-from .exact import solve_path
-from .search_brake import Brake
-from .search_folds import Fold
+from ..svm.calibration import fit_calibration
+from ..svm.directional import DirectionalSVC
+from ..svm.exact import solve_path
+from .brake import Brake
+from .folds import Fold
 
 Scoring = Callable[..., Any]
 

@@ -10,7 +10,7 @@ from .. import _core
 from ..base import Floats, Job, check_integer
 from ..columns import Table, take_rows
 from .gram import gram_matrix
-from .kernels import Kernel
+from .specification import Kernel
 
 MAX_LANDMARKS = 5000
 

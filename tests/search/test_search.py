@@ -21,7 +21,8 @@ from sklearn.model_selection import (
 from sklearn.utils import estimator_checks
 
 from circlearn import DirectionalSVC, DirectionalSVCCV
-from circlearn.svm import search_grid, search_rounds
+from circlearn.search import grid as search_grid
+from circlearn.search import rounds as search_rounds
 from equal_classes import equal_classes
 
 PERIODS = {0: 360, 1: 24}

@@ -1,0 +1,152 @@
+"""Folds for rows that are not independent.
+
+Neighbouring rows of a time series share their weather, so a model scored on random rows is rewarded
+for memorising the calendar. Here whole runs of consecutive rows are held out together. Shuffled
+rows make these ordinary random folds, and rows sorted by a column give every fold its whole range.
+"""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .base import Floats, Ints
+from .base.codes import code_objects
+from .base.containers import refuse_dask
+from .columns import Table
+from .columns.cells import Cells
+
+Rows: TypeAlias = NDArray[np.intp]
+
+FOLDS = 4
+RUNS = 24
+NEVER = -1  # the fold of a row that is never held out
+# A fold that holds more of a class than this leaves too little of it to train on.
+_LARGEST_SHARE = 2 / 3
+_COUNTLESS = 10**6
+
+
+class Dependence(NamedTuple):
+    """What says which rows are alike, beside their order."""
+
+    times: Floats | None = None
+    groups: Ints | None = None
+
+    def take(self, rows: Rows) -> "Dependence":
+        return Dependence._make(None if part is None else part[rows] for part in self)
+
+
+class Holdout(NamedTuple):
+    rows: Rows
+    shares: Floats  # of each row's weight
+
+
+def read_dependence(cells: Cells, groups: Any = None) -> Dependence:
+    """The table's first timestamp or date, and the user's groups as codes."""
+    dated = (c.values for _, c in sorted(cells.special.items()) if c.kind in ("timestamp", "date"))
+    times = next(dated, None)
+    if groups is None:
+        return Dependence(times)
+    refuse_dask("groups", groups)
+    groups = np.asarray(groups)
+    if groups.shape != (cells.rows,):
+        raise ValueError(f"groups has shape {groups.shape}; expected ({cells.rows},).")
+    if groups.dtype == object:
+        return Dependence(times, code_objects(groups.tolist())[1])
+    return Dependence(times, np.unique(groups, return_inverse=True)[1].astype(np.int32))
+
+
+def assign_folds(
+    labels: Ints,
+    dependence: Dependence,
+    random: np.random.Generator,
+    *,
+    sizes: Floats | None = None,
+    least_rows: int = FOLDS,
+) -> NDArray[np.int8]:
+    """Each row's fold, or NEVER for a class of under `least_rows` rows.
+
+    Every class keeps rows outside every fold. In a sample, `sizes` are the rows each stands for.
+    """
+    times, groups = dependence
+    order = np.arange(len(labels)) if times is None else np.argsort(times, kind="stable")
+    labels = labels[order]
+    sizes = np.ones(len(labels)) if sizes is None else sizes[order]
+    counts = np.bincount(labels)
+    if groups is None:
+        folds = _deal(_cut_runs(sizes), random)
+    else:
+        folds = _deal(_cut_between_groups(groups[order], sizes), random)
+    spread = np.bincount(labels * FOLDS + folds, minlength=len(counts) * FOLDS).reshape(-1, FOLDS)
+    if groups is None:
+        is_sorted = np.count_nonzero(np.diff(labels)) < np.count_nonzero(counts)
+        for label in np.flatnonzero(is_sorted | (spread.max(axis=1) > _LARGEST_SHARE * counts)):
+            own = labels == label
+            folds[own] = _deal(_cut_runs(sizes[own]), random)
+        is_kept = counts < least_rows
+    else:
+        is_kept = (counts < least_rows) | (spread.max(axis=1) == counts)
+    folds[is_kept[labels]] = NEVER
+    assigned = np.empty_like(folds)
+    assigned[order] = folds
+    return assigned
+
+
+def _cut_runs(sizes: Floats) -> Rows:
+    starts = np.cumsum(sizes) - sizes
+    return (starts * (RUNS / (sizes.sum() or 1))).astype(np.intp).clip(max=RUNS - 1)
+
+
+def _cut_between_groups(groups: Ints, sizes: Floats) -> Rows:
+    _, firsts, members = np.unique(groups, return_index=True, return_inverse=True)
+    if len(firsts) < 2:
+        raise ValueError("groups holds only one group, so none can be held out. Pass groups=None.")
+    order, runs = np.argsort(firsts), np.arange(len(firsts))
+    is_few = len(firsts) <= RUNS
+    runs[order] = runs.copy() if is_few else _cut_runs(np.bincount(members, sizes)[order])
+    return runs[members]
+
+
+def _deal(runs: Rows, random: np.random.Generator) -> NDArray[np.int8]:
+    """Each round of four runs goes to the four folds, in an order of its own.
+
+    In a fixed order, six years of rows would give one fold all the winters.
+    """
+    rounds = np.tile(np.arange(FOLDS, dtype=np.int8), (RUNS // FOLDS, 1))
+    turns = np.cumsum(np.bincount(runs, minlength=RUNS) > 0) - 1
+    return random.permuted(rounds, axis=1).ravel()[turns][runs]
+
+
+def count_copies(table: Table, labels: Ints, weights: Floats) -> NDArray[np.int64]:
+    """How many parts each row is dealt in: 1, or its weight if it is a cell's count.
+
+    In a table of counts, holding out a whole row would leave only its twin of another class to say
+    what happens at its values, and held-out scores would point the wrong way.
+    """
+    typical = np.zeros(labels.max() + 1)
+    typical[labels] = weights
+    if np.array_equal(typical[labels], weights):
+        return np.ones(len(labels), np.int64)
+    columns = (np.nan_to_num(column, nan=-1.0) for part in table for column in part.T)
+    keys = sum(column * np.sqrt(position + np.pi) for position, column in enumerate(columns))
+    _, cells, in_cell = np.unique(keys, return_inverse=True, return_counts=True)
+    _, alike, repeats = np.unique(cells * len(typical) + labels, False, True, True)
+    is_count = (in_cell[cells] > 1) & (repeats[alike] == 1)
+    counts = _COUNTLESS if (weights % 1).any() else np.minimum(weights, _COUNTLESS)
+    return np.where(is_count, counts, 1).astype(np.int64)
+
+
+def hold_out(
+    folds: NDArray[np.int8], copies: NDArray[np.int64], random: np.random.Generator
+) -> list[Holdout]:
+    """What each fold that has any rows holds out. A row's first copy stays in its own fold."""
+    spread = np.flatnonzero((copies > 1) & (folds != NEVER))
+    counts = np.eye(FOLDS)[folds[spread]]
+    counts += random.multinomial(copies[spread] - 1, [1 / FOLDS] * FOLDS)
+    holdouts = []
+    for fold in range(FOLDS):
+        shares = (folds == fold).astype(np.float64)
+        shares[spread] = counts[:, fold] / copies[spread]
+        if len(rows := np.flatnonzero(shares)):
+            holdouts.append(Holdout(rows, shares[rows]))
+    return holdouts

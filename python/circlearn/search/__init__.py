@@ -1,0 +1,1 @@
+"""Choosing an SVM's kernel, κ and C by cross-validation."""
