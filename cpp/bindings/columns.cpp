@@ -35,22 +35,24 @@ RowMatrix measure_arrays(const Arrays& arrays, const VectorView& periods, const 
 }
 
 py::tuple convert_arrays(const Arrays& arrays, const IntVectorView& phase_source,
-                         const VectorView& turn, const VectorView& low, const VectorView& high,
-                         const IntVectorView& linear_source, const IntVectorView& category,
-                         const VectorView& mean, const VectorView& offset, const VectorView& scale,
-                         const VectorView& centre, const py::object& job) {
+                         const VectorView& turn, const IntVectorView& linear_source,
+                         const IntVectorView& category, const VectorView& mean,
+                         const VectorView& offset, const VectorView& scale,
+                         const VectorView& centre, const VectorView& low, const VectorView& high,
+                         const py::object& job) {
   const Sources sources = sources_of(arrays);
   Output phases({sources.rows, phase_source.size()});
   Output linear({sources.rows, linear_source.size()});
   double* const phase_data = phases.mutable_data();
   double* const linear_data = linear.mutable_data();
-  const std::optional<Fault> fault = with_team(job, [&](Team& team) {
-    return convert(sources, {phase_source, turn, low, high},
-                   {linear_source, category, mean, offset, scale, centre}, phase_data, linear_data,
-                   team);
+  const auto [fault, out_of_bounds] = with_team(job, [&](Team& team) {
+    return convert(sources, {phase_source, turn},
+                   {linear_source, category, mean, offset, scale, centre}, {low, high}, phase_data,
+                   linear_data, team);
   });
-  if (!fault) return py::make_tuple(phases, linear, py::none());
-  return py::make_tuple(phases, linear, py::make_tuple(fault->row, fault->source, fault->value));
+  py::object found = py::none();
+  if (fault) found = py::make_tuple(fault->row, fault->source, fault->value);
+  return py::make_tuple(phases, linear, found, out_of_bounds);
 }
 
 Output rank_array(const VectorView& knots, const VectorView& knot_ranks,
@@ -72,7 +74,6 @@ Output embed_table(const MatrixView& phases, const MatrixView& linear, Index har
 }
 
 const Topic columns_topic("columns", [](py::module_& module) {
-  module.attr("MISSING_CODES") = kMissingCodes;
   module.attr("LARGEST_SCALED") = kLargestScaled;
   module.attr("CALENDAR_YEAR") = kCalendarYear;
   module.def("measure", measure_arrays);

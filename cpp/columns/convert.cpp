@@ -1,5 +1,6 @@
 #include "columns/convert.hpp"
 
+#include <atomic>
 #include <chrono>
 #include <cmath>
 
@@ -22,6 +23,14 @@ double fraction_of_year(double seconds) {
   return std::max(seconds - start * kDay, 0.0) / ((year.is_leap() ? 366 : 365) * kDay);
 }
 
+bool any_outside(const double* values, Index count, double low, double high) {
+  Index found = 0;
+  for (Index row = 0; row < count; ++row) {
+    found += static_cast<Index>((values[row] < low) | (values[row] > high));
+  }
+  return found > 0;
+}
+
 // Each of the next two returns the position of the first fault, or `count`.
 
 Index wrap(const PhaseRules& rules, Index column, double* values, Index count, double* phases) {
@@ -30,18 +39,14 @@ Index wrap(const PhaseRules& rules, Index column, double* values, Index count, d
     std::transform(values, values + count, phases, fraction_of_year);
     return count;
   }
-  const double low = rules.low[column];
-  const double high = rules.high[column];
   const double far = kManyTurns * turn;
   Index unusual = 0;
   for (Index row = 0; row < count; ++row) {
-    const double value = values[row];
-    unusual += static_cast<Index>((value < low) | (value > high) | (std::abs(value) >= far));
+    unusual += static_cast<Index>(std::abs(values[row]) >= far);
   }
   for (Index row = 0; unusual > 0 && row < count; ++row) {
     const double value = values[row];
-    const bool is_code = std::ranges::find(kMissingCodes, value) != kMissingCodes.end();
-    if (std::isinf(value) || (is_code && (value < low || value > high))) return row;
+    if (std::isinf(value)) return row;
     if (std::abs(value) >= far) values[row] = std::fmod(value, turn);
   }
   for (Index row = 0; row < count; ++row) {
@@ -75,11 +80,14 @@ Index rescale(const LinearRules& rules, Index column, const double* values, Inde
   return usable == count ? count : std::find_if_not(scaled, scaled + count, is_usable) - scaled;
 }
 
-void check(const Sources& sources, const PhaseRules& phases, const LinearRules& linear) {
+void check(const Sources& sources, const PhaseRules& phases, const LinearRules& linear,
+           const Bounds& bounds) {
   sources.require_columns(phases.source);
   sources.require_columns(linear.source);
-  for (const Index size : {phases.turn.size(), phases.low.size(), phases.high.size()}) {
-    require(size == phases.source.size(), "the periodic columns' settings differ in length");
+  require(phases.turn.size() == phases.source.size(),
+          "the periodic columns' settings differ in length");
+  for (const Index size : {bounds.low.size(), bounds.high.size()}) {
+    require(size == std::ssize(sources.columns), "the columns and their bounds differ in length");
   }
   for (const Index size : {linear.category.size(), linear.mean.size(), linear.offset.size(),
                            linear.scale.size(), linear.centre.size()}) {
@@ -93,10 +101,11 @@ void check(const Sources& sources, const PhaseRules& phases, const LinearRules& 
 
 }  // namespace
 
-std::optional<Fault> convert(const Sources& sources, const PhaseRules& phase_rules,
-                             const LinearRules& linear_rules, double* phases, double* linear,
-                             Team& team) {
-  check(sources, phase_rules, linear_rules);
+Findings convert(const Sources& sources, const PhaseRules& phase_rules,
+                 const LinearRules& linear_rules, const Bounds& bounds, double* phases,
+                 double* linear, Team& team) {
+  check(sources, phase_rules, linear_rules, bounds);
+  std::vector<std::atomic<bool>> is_outside(sources.columns.size());
   const Index angles = phase_rules.source.size();
   const Index width = angles + linear_rules.source.size();
 
@@ -108,6 +117,11 @@ std::optional<Fault> convert(const Sources& sources, const PhaseRules& phase_rul
       const Index source = (periodic ? phase_rules.source : linear_rules.source)[column];
       const Index start = column * sources.rows + begin;
       sources.columns[source].load(begin, count, values.data());
+      const bool is_one_hot = !periodic && linear_rules.category[column] >= 0;
+      if (!is_one_hot &&
+          any_outside(values.data(), count, bounds.low[source], bounds.high[source])) {
+        is_outside[source].store(true, std::memory_order_relaxed);
+      }
       const Index done = periodic
                              ? wrap(phase_rules, column, values.data(), count, phases + start)
                              : rescale(linear_rules, column, values.data(), count, linear + start);
@@ -126,9 +140,13 @@ std::optional<Fault> convert(const Sources& sources, const PhaseRules& phase_rul
     faults[first / task_rows] = fault;
   });
   for (const std::optional<Fault>& fault : faults) {
-    if (fault) return fault;
+    if (fault) return {fault, {}};
   }
-  return std::nullopt;
+  Findings findings;
+  for (Index source = 0; source < std::ssize(is_outside); ++source) {
+    if (is_outside[source]) findings.out_of_bounds.push_back(source);
+  }
+  return findings;
 }
 
 }  // namespace circlearn::columns

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "columns/source.hpp"
 #include "support/team.hpp"
@@ -16,7 +17,6 @@ inline constexpr double kCalendarYear = 0;
 struct PhaseRules {
   IntVectorView source;
   VectorView turn;
-  VectorView low, high;  // a missing-value code outside these bounds is a fault
 };
 
 // Gives (value - offset) / scale - centre, with `mean` in place of a gap.
@@ -26,16 +26,26 @@ struct LinearRules {
   VectorView mean, offset, scale, centre;
 };
 
-// An infinity, a missing-value code, or a value too large after scaling.
+// For each source, the range of values that need no closer look.
+struct Bounds {
+  VectorView low, high;
+};
+
+// An infinity, or a value too large after scaling.
 struct Fault {
   Index row;
   Index source;
   double value;
 };
 
+struct Findings {
+  std::optional<Fault> fault;
+  std::vector<Index> out_of_bounds;  // sources; complete only if there is no fault
+};
+
 // Fills two column-major arrays. The fault returned does not depend on the number of threads.
-std::optional<Fault> convert(const Sources& sources, const PhaseRules& phase_rules,
-                             const LinearRules& linear_rules, double* phases, double* linear,
-                             Team& team);
+Findings convert(const Sources& sources, const PhaseRules& phase_rules,
+                 const LinearRules& linear_rules, const Bounds& bounds, double* phases,
+                 double* linear, Team& team);
 
 }  // namespace circlearn::columns

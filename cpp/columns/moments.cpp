@@ -8,7 +8,7 @@ namespace {
 
 using Block = Eigen::Map<Eigen::ArrayXd>;
 
-constexpr Index kFields = 6;
+constexpr Index kFields = 7;
 
 struct Moments {
   double weight = 0;
@@ -16,10 +16,10 @@ struct Moments {
   double deviation = 0;  // not its square, which would overflow for values of 1e200
   double low = std::numeric_limits<double>::infinity();
   double high = -std::numeric_limits<double>::infinity();
-  std::uint64_t codes = 0;
+  double rows = 0;
+  double unlike_clock = 0;
 
   Moments& operator+=(const Moments& other) {
-    codes |= other.codes;
     if (other.weight == 0) return *this;
     const double total = weight + other.weight;
     const double share = weight / total;
@@ -30,6 +30,8 @@ struct Moments {
     deviation = std::hypot(within, other_within, std::sqrt(share * other_share) * step);
     mean += other_share * step;
     weight = total;
+    rows += other.rows;
+    unlike_clock += other.unlike_clock;
     low = std::min(low, other.low);
     high = std::max(high, other.high);
     return *this;
@@ -37,40 +39,28 @@ struct Moments {
 };
 
 Moments read_row(const RowMatrixView& table, Index row) {
-  return {table(row, 0), table(row, 1), table(row, 2),
-          table(row, 3), table(row, 4), static_cast<std::uint64_t>(table(row, 5))};
+  return {table(row, 0), table(row, 1), table(row, 2), table(row, 3),
+          table(row, 4), table(row, 5), table(row, 6)};
 }
 
 void write_row(RowMatrix& table, Index row, const Moments& moments) {
-  const auto& [weight, mean, deviation, low, high, codes] = moments;
-  table.row(row) << weight, mean, deviation, low, high, static_cast<double>(codes);
+  const auto& [weight, mean, deviation, low, high, rows, unlike_clock] = moments;
+  table.row(row) << weight, mean, deviation, low, high, rows, unlike_clock;
 }
 
-// Turns missing-value codes into gaps, and says which of them had weight.
-std::uint64_t remove_codes(double* values, const double* weights, Index count) {
-  std::uint64_t codes = 0;
-  for (std::size_t bit = 0; bit < kMissingCodes.size(); ++bit) {
-    for (Index row = 0; row < count; ++row) {
-      if (values[row] != kMissingCodes[bit] || weights[row] == 0) continue;
-      codes |= std::uint64_t{1} << bit;
-      values[row] = std::numeric_limits<double>::quiet_NaN();
-    }
-  }
-  return codes;
-}
-
-bool has_code(const double* values, Index count) {
+Index count_unlike_clock(const double* values, const double* weights, Index count) {
   Index found = 0;
   for (Index row = 0; row < count; ++row) {
-    for (const double code : kMissingCodes) found += static_cast<Index>(values[row] == code);
+    const double value = values[row];
+    const double minutes = value - 100 * std::floor((value + 0.5) * 0.01);
+    const bool is_unlike = (value != std::floor(value)) | (minutes >= 60);
+    found += static_cast<Index>(is_unlike & (weights[row] > 0));
   }
-  return found > 0;
+  return found;
 }
 
 Moments measure_block(double* values, const double* row_weights, Index count, bool periodic) {
   Moments moments;
-  if (periodic && has_code(values, count)) moments.codes = remove_codes(values, row_weights, count);
-
   alignas(64) std::array<double, kBlockRows> known_weights;
   for (Index row = 0; row < count; ++row) {
     const double weight = row_weights[row];
@@ -80,7 +70,9 @@ Moments measure_block(double* values, const double* row_weights, Index count, bo
   while (first < count && known_weights[first] == 0) ++first;
   if (first == count) return moments;
   const double stand_in = values[first];
+  Index known = 0;
   for (Index row = 0; row < count; ++row) {
+    known += static_cast<Index>(known_weights[row] > 0);
     values[row] = known_weights[row] > 0 ? values[row] : stand_in;
   }
 
@@ -89,6 +81,10 @@ Moments measure_block(double* values, const double* row_weights, Index count, bo
   moments.weight = weights.sum();
   moments.mean = moments.low = block.minCoeff();
   moments.high = block.maxCoeff();
+  moments.rows = static_cast<double>(known);
+  if (periodic) {
+    moments.unlike_clock = static_cast<double>(count_unlike_clock(values, weights.data(), count));
+  }
   const double span = moments.high - moments.low;
   if (periodic || span < std::numeric_limits<double>::min()) return moments;
   block = (block - moments.low) * (1 / span);

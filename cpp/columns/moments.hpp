@@ -6,10 +6,10 @@
 
 namespace circlearn::columns {
 
-// One row for each column: its weight, mean, standard deviation, lowest and highest value, and a
-// set of bits that says which of kMissingCodes it holds. Gaps and rows of weight zero are left out,
-// as are missing-value codes in a periodic column. `periods` is NaN for the other columns, which
-// alone get a true mean and deviation.
+// One row for each column: its weight, mean, standard deviation, lowest and highest value, its
+// number of values, and how many of those cannot be a time written as HHMM. Gaps and rows of weight
+// zero are left out. `periods` is NaN for a linear column. Only those get a true mean and
+// deviation, and only the others the last count.
 RowMatrix measure(const Sources& sources, const VectorView& periods, const VectorView& weights,
                   Team& team);
 

@@ -11,8 +11,6 @@ namespace circlearn::columns {
 
 // Few enough rows that a row-major table's cache lines last from one column to the next.
 inline constexpr Index kBlockRows = 256;
-// What stations and surveys write for "not measured".
-inline constexpr std::array<double, 4> kMissingCodes = {999, 9999, -999, -9999};
 
 struct Source {
   using Copy = void (*)(const std::byte* first, Index stride, Index count, double* values);

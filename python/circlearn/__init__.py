@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .baselines.encoder import CircularEncoder as CircularEncoder
     from .baselines.logistic import DirectionalLogisticRegression as DirectionalLogisticRegression
     from .baselines.mlp import DirectionalMLPClassifier as DirectionalMLPClassifier
     from .baselines.naive_bayes import VonMisesNB as VonMisesNB
+    from .columns.encoder import CircularEncoder as CircularEncoder
     from .kernels.gram import kernel_matrix as kernel_matrix
     from .lvq import GLVQ as GLVQ
     from .lvq import GMLVQ as GMLVQ
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "AsymmetricKernelSVC": "svm.asymmetric",
     "ChebyshevTransformer": "lvq",
-    "CircularEncoder": "baselines.encoder",
+    "CircularEncoder": "columns.encoder",
     "DirectionalLogisticRegression": "baselines.logistic",
     "DirectionalMLPClassifier": "baselines.mlp",
     "DirectionalSVC": "svm.directional",

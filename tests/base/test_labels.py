@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -18,6 +19,9 @@ def text_forms(words):
             pl.Series(words).cast(kind)
             for kind in (pl.String, pl.Categorical, pl.Enum(list("cxba")))
         ),
+        pa.array(words).dictionary_encode(),
+        pa.chunked_array([pa.array(words).dictionary_encode()]),
+        pl.Series(words).cast(pl.Categorical).to_pandas(use_pyarrow_extension_array=True),
     ]
 
 
@@ -48,6 +52,9 @@ def test_a_rare_class_is_found(classes):
     [
         *text_forms(["a", None, "b"]),
         [0, np.nan, 1],
+        pa.chunked_array([pa.array([0, None, 1]).dictionary_encode()]),
+        pa.array(["a", None, "b"]).dictionary_encode(null_encoding="encode"),
+        pd.cut([1, 50, 5], [0, 2, 9]),
         pl.Series([0, None, 1]),
         np.ma.array([0, 1, 2], mask=[0, 1, 0]),
     ],
@@ -82,3 +89,10 @@ def test_balanced_class_weights_use_the_sample_weights():
 def test_bad_weights(weights, message):
     with pytest.raises(ValueError, match=message):
         read_targets([0, 1], weights)
+
+
+@pytest.mark.parametrize("form", [pd.Categorical, pd.Series, np.asarray, list])
+def test_bins_are_classes(form):
+    targets = read_targets(form(pd.cut([5, 1, 5], [0, 2, 9])))
+    assert targets.classes.tolist() == ["(0, 2]", "(2, 9]"]
+    assert targets.labels.tolist() == [1, 0, 1]

@@ -1,6 +1,9 @@
+from datetime import time
+
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -66,33 +69,6 @@ def test_a_bad_period_lists_the_columns(periods):
         fit_columns(pd.DataFrame({"wind": [10.0], "speed": [1.0]}), periods, None)
 
 
-@pytest.mark.parametrize("code", [999, 9999, -999, -9999])
-def test_missing_value_codes_are_refused(code):
-    with pytest.raises(ValueError, match=f"{code}.*missing-value code.*NaN"):
-        phases([10, 350, code])
-    with pytest.raises(ValueError, match="missing-value code"):
-        phases([code, code])
-    state, _ = fit_columns([[10], [350]], 360, None)
-    with pytest.raises(ValueError, match=f"{code}.*missing-value code.*NaN"):
-        read_columns(state, [[code]])
-    assert read_columns(state, [[code + 1]]).phases[0, 0] == (code + 1) % 360 / 360
-
-
-def test_a_code_near_the_other_values_is_an_angle():
-    assert phases([700, 999])[1] == 279 / 360
-    assert phases([999, 0], 1440)[0] == 999 / 1440
-    assert fit_columns([[0], [999]], None, None)[1].linear[1, 0] == 999
-
-
-def test_radians_given_as_degrees_are_noticed(recwarn):
-    phases([0.1, 7.0])
-    phases([0.1, 3.0], 24)
-    phases(["N", "N"])
-    assert not recwarn
-    with pytest.warns(UserWarning, match="look like radians"):
-        phases([0.1, -3.0, 2 * np.pi])
-
-
 WORDS = ["NNE", " nne ", "VRB", "calm", None, "South-West", "270", "E"]
 
 
@@ -132,3 +108,63 @@ def test_compass_points_and_degrees_stand_for_each_other():
 def test_other_words_are_refused(word):
     with pytest.raises(ValueError, match=f"'wind'.*'{word}'"):
         fit_columns(pd.DataFrame({"wind": ["N", word]}), 360, None)
+
+
+@pytest.mark.parametrize(
+    ("cells", "period", "expected"),
+    [
+        (["Monday", " tue", "THURS", "Sun.", ""], 7, [0, 1, 3, 6, np.nan]),
+        (["January", "feb", "Sept", "DEC"], 12, [1, 2, 9, 0]),
+        (["06:30", "6:30:36 PM", "12:15 am", "24:00", "7"], 24, [6.5, 18.51, 0.25, 0, 7]),
+        (["06:30", "NA"], 1440, [390, np.nan]),
+        ([time(6, 30), None], 24, [6.5, np.nan]),
+        (["270°", "90 deg", "1e2", "−10"], 360, [270, 90, 100, 350]),
+        (["270°"], 2 * np.pi, [1.5 * np.pi]),
+        (pd.PeriodIndex(["2024-03", "1999-12", None], freq="M"), 12, [3, 0, np.nan]),
+        (pd.PeriodIndex(["2024Q1", "2023Q3"], freq="Q"), 4, [1, 3]),
+    ],
+)
+def test_angles_as_people_write_them(cells, period, expected):
+    for X in (pd.DataFrame({"a": cells}), pd.DataFrame({"a": cells}, dtype=object)):
+        state, table = fit_columns(X, period, None)
+        assert_allclose(table.phases[:, 0] * period, expected)
+        assert_array_equal(read_columns(state, X).phases, table.phases)
+
+
+@pytest.mark.parametrize(
+    ("word", "period", "needed"),
+    [("Monday", 12, 7), ("May", 365, 12), ("06:30", 360, 24), ("9°", 24, 360)],
+)
+def test_a_word_names_the_period_that_it_needs(word, period, needed):
+    with pytest.raises(ValueError, match=f"'{word}', which needs the period {needed}"):
+        phases([word], period)
+
+
+DAYS = ["lun", "mar", "mié", "jue", "vie", "sáb", "dom"]
+ORDERED = pd.DataFrame({"day": pd.Categorical(["dom", "mar", None], DAYS, ordered=True)})
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        ORDERED,
+        pa.table(ORDERED),
+        pa.table(ORDERED).to_pandas(types_mapper=pd.ArrowDtype),
+        pl.DataFrame({"day": ["dom", "mar", None]}).cast(pl.Enum(DAYS)),
+    ],
+)
+def test_an_ordered_category_with_a_level_for_each_step(X):
+    state, table = fit_columns(X, 7, None)
+    assert_allclose(table.phases[:, 0] * 7, [6, 1, np.nan])
+    assert_allclose(read_columns(state, [["jue"], ["Lun "]]).phases[:, 0] * 7, [3, 0])
+    with pytest.raises(ValueError, match="'Monday', which is not among its levels"):
+        read_columns(state, [["Monday"]])
+
+
+@pytest.mark.parametrize(
+    ("levels", "steps"),
+    [([1, 2, 3, 4], [1, 2, 3, 0]), ([0, 6, 12, 18], [0, 1, 2, 3]), (list("ENSW"), [1, 0, 2, 3])],
+)
+def test_ordered_levels_keep_their_own_values_only_if_those_are_the_steps(levels, steps):
+    X = pd.DataFrame({"a": pd.Categorical(levels, levels, ordered=True)})
+    assert_allclose(fit_columns(X, 4, None)[1].phases[:, 0] * 4, steps)

@@ -117,8 +117,10 @@ def test_the_limit_on_categories():
 
 
 @pytest.mark.parametrize("library", [pd, pl])
-@pytest.mark.parametrize("text", ["Dongsi", "1,5", "1.5", "NNE"])
-def test_text_is_never_encoded_silently(library, text):
+@pytest.mark.parametrize(
+    "text", ["1,5", "1.5", "12%", "NNE", "2024-03-01T06:00Z", "1/3/24", "3 Mar 2024", "06:30"]
+)
+def test_numbers_times_and_directions_as_text_are_not_categories(library, text):
     X = library.DataFrame({"c": [text, None]})
     with pytest.raises(ValueError, match=f"'c' holds text, such as '{text}'.*'category'"):
         fit_columns(X, None, None)
@@ -169,7 +171,7 @@ def test_arrow_categories_from_polars_and_from_a_slice():
 
 
 def test_arrow_dates_have_no_time_of_day():
-    dates = pa.table({"when": pa.array([date(2024, 3, 1), None], pa.date64())})
+    dates = pa.table({"when": pa.array([date(2024, 3, 1), date(2022, 1, 1), None], pa.date64())})
     assert fit_columns(dates, None, None)[0]["phase_kind"] == ["week", "year"]
 
 
@@ -201,3 +203,44 @@ def test_each_column_of_a_list_of_rows_keeps_its_type():
     for rows in ([[10.0, True], [20.0, False]], [[hours[0], 1], [hours[1], 2]]):
         frame = pd.DataFrame(dict(enumerate(map(list, zip(*rows, strict=True)))))
         assert_array_equal(*(fit_columns(X, None, None)[1].linear for X in (rows, frame)))
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+@pytest.mark.parametrize(
+    "labels", [["Dongsi", "Wanliu"], ["N", "Y"], ["L", "M", "S"], ["1", "2A", "3B"]]
+)
+def test_other_text_is_categories(library, labels):
+    state, table = fit_columns(library.DataFrame({"c": [*labels, None]}), None, None)
+    assert state["categories"] == {0: labels}
+    assert_array_equal(table.linear, np.eye(len(labels) + 1, len(labels)))
+
+
+def test_many_numbers_as_text_are_not_taken_for_too_many_categories():
+    with pytest.raises(ValueError, match="seems to be numbers"):
+        linear([f"{number},5" for number in range(2000)])
+
+
+def test_case_and_padding_are_overlooked_where_one_category_fits():
+    state, _ = linear(["AB", "Hill ", "ab"])
+    later = pd.DataFrame({"c": [" HILL", "ab", "Ab"]})
+    assert_array_equal(read_columns(state, later).linear, [[0, 1, 0], [0, 0, 1], [0, 0, 0]])
+
+
+def test_a_polars_category_with_nulls_through_parquet(tmp_path):
+    pl.DataFrame({"site": SITES}).cast(pl.Categorical).write_parquet(tmp_path / "sites")
+    X = pd.read_parquet(tmp_path / "sites", dtype_backend="pyarrow")
+    assert_array_equal(fit_columns(X, None, None)[1].linear, [[0, 1], [1, 0], [0, 0], [0, 1]])
+
+
+def test_one_fault_among_many_columns_gets_a_short_message():
+    X = pd.DataFrame(np.ones((2, 300)), columns=[f"angle_{at}" for at in range(300)])
+    state, _ = fit_columns(X, 360, None)
+    swapped = X.rename(columns={"angle_200": "angle_201", "angle_201": "angle_200"})
+    for call, named in [
+        (lambda: read_columns(state, swapped), "angle_201"),
+        (lambda: read_columns(state, X.drop(columns="angle_250")), "angle_250"),
+        (lambda: fit_columns(X, {"Angle_250": 360}, None), "angle_250"),
+    ]:
+        with pytest.raises(ValueError, match=named) as caught:
+            call()
+        assert len(str(caught.value)) < 400

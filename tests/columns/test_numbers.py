@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
+from circlearn.base import read_targets
 from circlearn.columns import fit_columns, read_columns
 
 PERIODS = [360, None, 24, None]
@@ -55,7 +56,7 @@ def test_weights_equal_repeated_and_dropped_rows(scale):
     X[0] = [9999, 1e12, 999, -1e12]
     weighted, _ = fit_columns(X, PERIODS, scale, counts)
     repeated, _ = fit_columns(X.repeat(counts, axis=0), PERIODS, scale)
-    for key in ("linear_mean", "linear_offset", "linear_scale", "phase_low", "phase_high"):
+    for key in ("linear_mean", "linear_offset", "linear_scale", "reach"):
         assert_allclose(weighted[key], repeated[key], rtol=1e-12)
 
 
@@ -133,6 +134,7 @@ def test_infinity_is_refused(column, value):
     [
         (np.empty((0, 2)), ValueError, "no rows"),
         (np.empty((2, 0)), ValueError, "0 feature"),
+        (np.ones((5, 3, 2)), ValueError, r"X.reshape\(len\(X\), -1\)"),
         (np.ones(3), ValueError, "Reshape"),
         (np.ones((2, 2), dtype=complex), ValueError, "Complex"),
         (sparse.eye(2, format="csr"), TypeError, "sparse.*toarray"),
@@ -158,3 +160,18 @@ def test_a_damaged_state_raises(damage):
     state, _ = fit_columns(sample(), PERIODS, "standard")
     with pytest.raises(ValueError, match=r"out of range|differ in length|not a positive"):
         read_columns(state | damage, sample())
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("library", ["pint", "astropy.units"])
+def test_quantities_are_read_as_their_numbers(library):
+    quantity, X = pytest.importorskip(library).Quantity, sample(20)
+    expected = fit_columns(X, PERIODS, "standard", np.arange(20.0))[1]
+    rows = [quantity(row, "degree") for row in X]
+    cells = [[quantity(row[0], "degree"), *row[1:]] for row in X]
+    for form in (quantity(X, "degree"), rows, cells):
+        weights = quantity(np.arange(20.0), "second")
+        assert_same(fit_columns(form, PERIODS, "standard", weights)[1], expected)
+    assert read_targets(quantity([2, 1, 2], "meter")).labels.tolist() == [1, 0, 1]
+    with pytest.raises(ValueError, match="Column 0 mixes the units"):
+        fit_columns([[quantity(1, "degree")], [quantity(1, "radian")]], 360, None)

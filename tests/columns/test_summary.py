@@ -48,7 +48,7 @@ def test_partitions_give_the_whole_table_s_state(scale, order):
 
 def test_missing_value_codes_are_judged_on_the_whole_table():
     code = summarise([[999]], 360)
-    assert learn_state(merge(code, summarise([[900]], 360)), None)["phase_high"] == 1260
+    assert learn_state(merge(code, summarise([[900]], 360)), None)["phase_name"] == ["x0"]
     with pytest.raises(ValueError, match="missing-value code"):
         learn_state(merge(code, summarise([[90]], 360)), None)
 
@@ -70,3 +70,26 @@ def test_partitions_that_do_not_fit_together(other, message):
 def test_only_empty_partitions():
     with pytest.raises(ValueError, match="Training needs rows"):
         learn_state(summarise(np.empty((0, 2)), None), None)
+
+
+def learn_in_parts(X, periods, parts=8):
+    step = len(X) // parts
+    summaries = [summarise(X[at : at + step], periods) for at in range(0, len(X), step)]
+    return learn_state(reduce(merge, summaries), None)
+
+
+def test_values_and_cycles_are_judged_on_the_whole_table():
+    X = pd.DataFrame(
+        {
+            "time": pd.date_range("2021", periods=400, freq="22h"),
+            "wind": np.linspace(0, 48, 400),  # the first part alone looks like radians
+            "level": np.linspace(10, 30, 400),
+            "size": np.repeat(["S", "M", "L", "XL"], 100),  # and like a compass point
+        }
+    )
+    assert learn_in_parts(X, {"wind": 360})["phase_kind"] == ["day", "week", "year", "angle"]
+    for column, code in (("wind", 5000), ("level", -9999)):
+        with pytest.raises(ValueError, match=f"'{column}' holds {code}"):
+            learn_in_parts(X.assign(**{column: X[column].mask(X.index == 7, code)}), {"wind": 360})
+    with pytest.raises(ValueError, match="looks like radians"):
+        learn_in_parts(X.assign(wind=np.linspace(0, 6.28, 400)), {"wind": 360})

@@ -7,7 +7,10 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from circlearn import PegasosSVC
 from circlearn.columns import fit_columns, read_columns
+from circlearn.columns.cells import open_table
+from circlearn.columns.reading import fit_cells
 
 NEW_YORK = "America/New_York"
 
@@ -102,7 +105,7 @@ def test_offsets_that_differ_by_row_serve_for_prediction_only():
 @pytest.mark.parametrize(
     ("cells", "period", "expected"),
     [
-        ([datetime(2024, 1, 2, 6), None], None, [0.25, 1.25 / 7, 1.25 / 366]),
+        ([datetime(2024, 1, 2, 6), None], ["day", "week", "year"], [0.25, 1.25 / 7, 1.25 / 366]),
         ([datetime(2024, 7, 1, 6, tzinfo=ZoneInfo(NEW_YORK)), None], "day", [0.25]),
         ([date(2023, 1, 3), None], ["week", "year"], [1 / 7, 2 / 365]),
         ([time(18, 0, 36), None], None, [18.01 / 24]),
@@ -120,8 +123,9 @@ def test_every_library_reads_times_alike(cells, period, expected):
 
 def test_numpy_times():
     days = np.array([["2023-01-03"], ["NaT"]], dtype="M8[D]")
-    assert_allclose(fit_columns(days, None, None)[1].phases, [[1 / 7, 2 / 365], [np.nan] * 2])
-    assert fit_columns(days.astype("M8[m]"), None, None)[0]["phase_kind"] == ["day", "week", "year"]
+    phases = fit_columns(days, {0: ["week", "year"]}, None)[1].phases
+    assert_allclose(phases, [[1 / 7, 2 / 365], [np.nan] * 2])
+    assert_array_equal(fit_columns(days.astype("M8[m]"), "day", None)[1].phases, [[0], [np.nan]])
 
 
 def test_a_duration_without_a_period_is_seconds():
@@ -142,9 +146,82 @@ def test_times_and_numbers_are_never_confused():
         fit([1, 2], "day")
     with pytest.raises(ValueError, match=r"'t' holds times of day.*'year'"):
         fit([time(1)], "year")
-    with pytest.raises(ValueError, match=r"'t' holds text.*parse it"):
+    with pytest.raises(ValueError, match=r"'t' holds text.*Parse it"):
         fit(["2020-01-01"], "day")
     with pytest.raises(ValueError, match="holds numbers, but it held timestamps"):
         read(fit(times)[0], [1.6e9])
     with pytest.raises(ValueError, match="holds timestamps, but it held numbers"):
         read(fit([1.0])[0], times)
+
+
+def hours(days):
+    return pd.date_range("2023-01-01", periods=int(24 * days), freq="h")
+
+
+@pytest.mark.parametrize(
+    ("times", "cycles"),
+    [
+        (hours(1), ["day"]),
+        (hours(5), ["day"]),
+        (hours(21), ["day", "week"]),
+        (hours(304), ["day", "week"]),
+        (hours(350), ["day", "week", "year"]),
+        (hours(7)[::24], ["week"]),
+        (hours(7).date, ["week"]),
+        (pd.period_range("2023-01", periods=12, freq="M"), ["year"]),
+        (pd.period_range("2023-01", periods=30, freq="D"), ["week"]),
+        (pd.period_range("2023-01", periods=30, freq="h"), ["day"]),
+        ([time(9), time(11)], ["day"]),
+    ],
+)
+def test_a_default_cycle_needs_nearly_a_whole_turn(times, cycles):
+    assert fit(times)[0]["phase_kind"] == cycles
+
+
+def test_too_short_a_time_leaves_no_cycle_unless_one_is_named():
+    X = pd.DataFrame({"t": hours(0.5), "x": np.arange(12.0)})
+    assert fit_columns(X, None, None)[1].phases.shape == (12, 0)
+    with pytest.raises(ValueError, match=r"'t' spans too little time.*\{'t': 'day'\}"):
+        fit(X["t"])
+    assert fit(X["t"], ["day", "year"])[0]["phase_kind"] == ["day", "year"]
+
+
+def test_a_stream_and_a_fold_keep_every_cycle():
+    X = pd.DataFrame({"t": hours(365)})
+    stream = PegasosSVC().partial_fit(X[:4], [0, 1, 0, 1], classes=[0, 1])
+    assert stream.columns_["phase_kind"] == ["day", "week", "year"]
+    whole, table = fit_columns(X, None, None)
+    fold = fit_cells(open_table(X[:4]), None, None, np.ones(4), False, 1, whole=whole)[1]
+    assert_array_equal(fold.phases, table.phases[:4])
+
+
+def test_periods_and_clock_text_are_times():
+    months = pd.PeriodIndex(["2023-02", None], freq="M")
+    assert_allclose(fit(months, "year")[1].phases[:, 0], [31 / 365, np.nan])
+    state, table = fit(["06:00", None], "day")
+    assert_array_equal(table.phases[:, 0], [0.25, np.nan])
+    assert read(state, ["6:00 pm"]) == read(state, [time(18)]) == 0.75
+
+
+def test_another_fixed_offset_asks_for_a_named_zone():
+    state, _ = fit(pd.to_datetime(["2024-01-01 12:00+01:00"]), "day")
+    summer = pd.to_datetime(["2024-07-01 12:00+02:00"])
+    with pytest.raises(ValueError, match=r"'t' has the offset UTC\+02:00.*UTC\+01:00.*named zone"):
+        read(state, summer)
+    for zone in ("UTC", "Europe/Paris", "+01:00"):
+        assert_allclose(read(state, summer.tz_convert(zone)) * 24, 11)
+
+
+def test_dates_cannot_stand_for_a_time_of_day():
+    with pytest.raises(ValueError, match=r"'t' holds dates.*'day' cycle.*\['week', 'year'\]"):
+        read(fit(hours(21))[0], [date(2024, 1, 2)])
+    for state in (fit(hours(21), "week")[0], fit(hours(21)[::24])[0]):
+        assert_allclose(read(state, [date(2024, 1, 2)]), 1 / 7)
+
+
+@pytest.mark.parametrize(("unit", "ticks"), [("s", 1), ("ms", 10**3), ("ns", 10**9)])
+def test_unix_times_get_advice_that_works(unit, ticks):
+    column = pd.Series([1_704_088_800 * ticks])
+    with pytest.raises(ValueError, match=rf"to_datetime\(column, unit='{unit}', utc=True\)"):
+        fit(column, "day")
+    assert fit(pd.to_datetime(column, unit=unit, utc=True), "day")[1].phases == 0.25

@@ -70,7 +70,7 @@ def test_faults_in_angles_are_named(name):
             make(name).fit(faulty, y)
         with pytest.raises(ValueError, match=cause):
             outputs(model, faulty)
-    with pytest.warns(UserWarning, match="radians"):
+    with pytest.raises(ValueError, match="radians"):
         make(name).fit(frame.assign(wind=np.radians(X[:, 0])), y)
 
 
@@ -206,6 +206,20 @@ def test_a_gap_in_a_list_of_labels_is_no_class(name):
 
 def test_a_warning_points_at_the_callers_line():
     X, y = make_rows(60)
-    with pytest.warns(UserWarning, match="radians") as caught:
-        make("newton").fit(X / 100, y)
+    with pytest.warns(UserWarning, match="had not settled") as caught:
+        make("pegasos", max_iter=1, tol=1e-12).fit(X, y)
     assert caught[0].filename == __file__
+
+
+@each(TABULAR)
+def test_one_record_is_one_row(name):
+    X, y = mixed_table(rows=120)
+    model = make(name, periods=PERIODS).fit(X, y)
+    for row in range(12):
+        expected, series = outputs(model, X[row : row + 1]), X.iloc[row]
+        for record in (series, series.to_dict(), series[::-1].to_dict()):
+            assert_allclose(outputs(model, record), expected, atol=1e-6)
+    with pytest.raises(ValueError, match=r"lacks the columns \['level'\]"):
+        outputs(model, series.drop("level").to_dict())
+    with pytest.raises(ValueError, match="Reshape"):
+        outputs(model, X["wind"][:4])

@@ -4,7 +4,6 @@ from numpy.typing import NDArray
 
 from circlearn.base import Floats, Ints, Job
 
-MISSING_CODES: list[float]
 LARGEST_SCALED: float
 CALENDAR_YEAR: float
 
@@ -16,17 +15,17 @@ def convert(
     arrays: list[NDArray[Any]],
     phase_source: Ints,
     turn: Floats,
-    low: Floats,
-    high: Floats,
     linear_source: Ints,
     category: Ints,
     mean: Floats,
     offset: Floats,
     scale: Floats,
     centre: Floats,
+    low: Floats,
+    high: Floats,
     job: Job,
     /,
-) -> tuple[Floats, Floats, tuple[int, int, float] | None]: ...
+) -> tuple[Floats, Floats, tuple[int, int, float] | None, list[int]]: ...
 def rank_knots(ordered: Floats, weights: Floats, /) -> tuple[Floats, Floats]: ...
 def interpolate_ranks(
     knots: Floats, knot_ranks: Floats, starts: Ints, linear: Floats, job: Job, /

@@ -34,18 +34,40 @@ def code_objects(values: list[Any]) -> Coded:
     return list(positions), np.fromiter(map(positions.__getitem__, values), np.int32, len(values))
 
 
+def _as_arrow_dictionary(series: Any) -> Any:
+    """pandas cannot factorize an Arrow dictionary that has nulls and unsigned indices."""
+    arrow_type = getattr(getattr(series, "dtype", None), "pyarrow_dtype", None)
+    return series.array.__arrow_array__() if hasattr(arrow_type, "index_type") else series
+
+
+def ordered_levels(series: Any, most: int) -> list[Any]:
+    """The levels of an ordered category or a polars Enum, unless there are more than `most`."""
+    series = _as_arrow_dictionary(series)
+    levels: Any = []
+    if library_of(series) == "pyarrow":
+        if getattr(series.type, "ordered", False):
+            levels = series.combine_chunks().dictionary
+        return list(map(as_builtin, levels.to_pylist())) if 0 < len(levels) <= most else []
+    if getattr(series.dtype, "ordered", False) or type(series.dtype).__name__ == "Enum":
+        levels = series.dtype.categories
+    return list(map(as_builtin, levels.to_list())) if 0 < len(levels) <= most else []
+
+
 def code_series(series: Any) -> Coded:
     """For text or categories in pandas, polars or Arrow, without one Python object per row.
 
     A missing value has position -1.
     """
+    series = _as_arrow_dictionary(series)
     if library_of(series) == "pyarrow":
-        coded = series.combine_chunks().dictionary_encode()
+        whole = series.combine_chunks() if hasattr(series, "chunks") else series
+        coded = whole.dictionary_encode()
         positions = coded.indices.cast("int32").fill_null(-1).to_numpy()
         used = np.flatnonzero(np.bincount(positions + 1)[1:])  # a slice keeps the whole dictionary
+        renumbered = np.full(len(coded.dictionary) + 1, -1, dtype=np.int32)
+        renumbered[used] = np.arange(len(used))
         labels = coded.dictionary.to_pylist()
-        renumbered = np.where(positions < 0, -1, np.searchsorted(used, positions))
-        return [labels[position] for position in used.tolist()], renumbered
+        return [labels[position] for position in used.tolist()], renumbered.take(positions)
     if library_of(series) != "polars":
         codes, distinct = series.factorize()
         return distinct.tolist(), codes

@@ -7,6 +7,22 @@ import numpy as np
 from scipy.sparse import issparse
 
 
+def has_units(kind: type) -> bool:
+    """Whether this is a quantity, as in pint or astropy."""
+    return hasattr(kind, "magnitude") or (hasattr(kind, "unit") and hasattr(kind, "to_value"))
+
+
+def without_units(data: Any) -> Any:
+    """A quantity's numbers, in the units that it has. Anything else is returned as it is."""
+    if not has_units(type(data)):
+        return data
+    if hasattr(type(data), "magnitude"):
+        return data.magnitude
+    if hasattr(data, "unmasked"):
+        return np.ma.array(np.asarray(data.unmasked), mask=data.mask)
+    return np.asarray(data)
+
+
 def refuse_dask(name: str, data: Any) -> None:
     # Looked up on the type: a data frame would search its columns for the name.
     if hasattr(type(data), "__dask_graph__") and data.__dask_graph__() is not None:

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from sklearn.utils.validation import column_or_1d
 
 from .arrays import Ints
-from .codes import code_objects, code_series, library_of
-from .containers import refuse_dask
+from .codes import code_objects, code_series, is_gap, library_of
+from .containers import refuse_dask, without_units
 from .parameters import check_row_count
 
 MAX_CLASSES = 1000
@@ -17,10 +17,13 @@ _SAMPLE_ROWS = 2000
 
 def encode_labels(y: Any) -> tuple[NDArray[Any], Ints]:
     """The sorted classes, and each row's position among them."""
+    y = without_units(y)
     refuse_dask("y", y)
     check_row_count(max(getattr(y, "shape", ()), default=0))
     if isinstance(y, np.ma.MaskedArray) and np.ma.is_masked(y):
         raise ValueError("y has masked labels. Drop those rows.")
+    if library_of(y) == "pyarrow" and getattr(y, "num_columns", 0) == 1:
+        y = y.column(0)
     if _is_coded_series(y):
         classes, labels = _sort_classes(*code_series(y))
     else:
@@ -60,6 +63,8 @@ def require_label_count(rows: int, labels: int, names: str = "X and y") -> None:
 
 def _is_coded_series(y: Any) -> bool:
     """Whether the Series' own library can find its classes much faster than NumPy."""
+    if library_of(y) == "pyarrow":  # NumPy would give a dictionary's nulls another label
+        return hasattr(getattr(y, "type", None), "index_type")
     if library_of(y) == "pandas":
         return bool(y.ndim == 1 and (y.dtype == object or not isinstance(y.dtype, np.dtype)))
     return library_of(y) == "polars" and str(getattr(y, "dtype", "")).startswith(
@@ -86,11 +91,15 @@ def _encode_values(y: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
 
 
 def _sort_classes(distinct: list[Any], codes: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
+    if any(map(is_gap, distinct)):
+        codes = np.where(np.array([*map(is_gap, distinct), True]).take(codes), -1, codes)
     if codes.min(initial=0) < 0:
         raise ValueError(
             f"Input y contains NaN or another missing label, first in row {codes.argmin()}. "
             "Drop the rows without a label."
         )
+    # The bins of pandas.cut become their text, which a saved model can hold.
+    distinct = [str(each) if type(each).__name__ == "Interval" else each for each in distinct]
     is_text = all(isinstance(value, str) for value in distinct)
     classes = np.array(distinct, dtype=object if is_text else None)
     if not is_text and (classes.dtype.kind not in "biuf" or classes.ndim != 1):

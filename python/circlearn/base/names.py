@@ -6,6 +6,30 @@ from sklearn.utils.validation import validate_data
 
 from .codes import as_builtin, library_of
 
+_MOST_SHOWN = 8
+
+
+def list_names(names: list[Any]) -> str:
+    """A list short enough for a message."""
+    more = len(names) - _MOST_SHOWN
+    return f"{names[:_MOST_SHOWN]}" + (f" and {more} more" if more > 0 else "")
+
+
+def describe_difference(names: list[Any], trained: list[Any]) -> str:
+    given, known = set(names), set(trained)
+    if given != known and given & known:
+        absent = [name for name in trained if name not in given]
+        spare = [name for name in names if name not in known]
+        found = [f"lacks the columns {list_names(absent)}"] * bool(absent)
+        found += [f"has the extra columns {list_names(spare)}"] * bool(spare)
+        return f"X {' and '.join(found)}; in training they were {list_names(trained)}."
+    pairs = enumerate(zip(names, trained, strict=False))
+    first = next((at for at, (name, then) in pairs if name != then), 0)
+    return (
+        f"From position {first}, X has the columns {list_names(names[first:])}, but in training "
+        f"they were {list_names(trained[first:])}."
+    )
+
 
 def column_names(X: Any) -> list[Any] | None:
     """As builtins, and None for an array."""
@@ -25,7 +49,7 @@ def compare_columns(
     except ValueError as error:
         if names is None or set(names) != set(trained or ()):
             raise
-        raise ValueError(f"{error}X has {names}; training had {trained}.") from None
+        raise ValueError(f"{error}{describe_difference(names, trained or [])}") from None
 
 
 def require_same_names(names: list[Any] | None, trained: list[Any] | None) -> None:
@@ -34,4 +58,4 @@ def require_same_names(names: list[Any] | None, trained: list[Any] | None) -> No
     # A frame whose columns are only numbered from 0 is as nameless as an array.
     is_numbered = list(range(len(names))) in (names, trained)
     if not (is_numbered and set(names).isdisjoint(trained)):
-        raise ValueError(f"X has the columns {names}, but in training they were {trained}.")
+        raise ValueError(describe_difference(names, trained))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats, Ints
-from .containers import refuse_dask
+from .containers import refuse_dask, without_units
 from .labels import encode_labels
 from .parameters import check_number
 
@@ -30,7 +30,7 @@ def read_sample_weight(sample_weight: Any, rows: int, *, allow_all_zero: bool = 
     if sample_weight is None:
         return np.ones(rows)
     refuse_dask("sample_weight", sample_weight)
-    weights = np.asarray(sample_weight, dtype=np.float64)
+    weights = np.asarray(without_units(sample_weight), dtype=np.float64)
     if weights.ndim == 0:
         weights = np.full(rows, weights)
     if weights.shape != (rows,):

@@ -1,1 +1,1 @@
-"""The models that the directional SVMs are compared with, and an encoder for any other."""
+"""The models that the directional SVMs are compared with."""

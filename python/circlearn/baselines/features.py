@@ -1,20 +1,14 @@
-"""A table as real features: the cosine and sine of each angle, then the linear columns."""
+"""The features of `columns.embed` in blocks, and angles read back from their weights."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from .. import _core
-from ..base import Floats, Job
-from ..columns import State, Table
+from ..base import Floats
+from ..columns import Table, embed
 
 _BLOCK_CELLS = 2**17  # a megabyte, which stays in the processor's cache
 _FEWEST_ROWS = 256
-
-
-def embed(table: Table, harmonics: int = 1, threads: int = 1) -> Floats:
-    """Fortran-ordered. An unknown angle gives zeros, the mean over the circle."""
-    return _core.columns.embed(table.phases, table.linear, harmonics, Job(threads))
 
 
 def cached_blocks(rows: int, width: int) -> Iterator[slice]:
@@ -28,13 +22,6 @@ def embedded_blocks(table: Table, outputs: int) -> Iterator[tuple[slice, Floats]
     phases, linear = table
     for rows in cached_blocks(len(phases), 2 * phases.shape[1] + linear.shape[1] + outputs):
         yield rows, embed(Table(phases[rows], linear[rows]))
-
-
-def name_features(state: State, harmonics: int = 1) -> list[str]:
-    suffixes = ["", *range(2, harmonics + 1)]
-    waves = [f"{wave}{suffix}" for suffix in suffixes for wave in ("cos", "sin")]
-    periodic = [f"{name}_{wave}" for name in state["phase_name"] for wave in waves]
-    return [*periodic, *state["linear_name"]]
 
 
 def direction_of(cosines: Floats, sines: Floats, periods: Floats | float) -> Floats:

@@ -6,7 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from ..base import Floats, all_or_nothing, check_integer, check_number, public
-from .features import direction_of, embed
+from ..columns import embed
+from .features import direction_of
 from .logistic_solver import fit_logistic
 from .softmax import SoftmaxClassifier
 

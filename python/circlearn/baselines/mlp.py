@@ -17,7 +17,7 @@ from ..base import (
     start_job,
 )
 from ..base.overflow import SCORE_OVERFLOWED
-from .features import embed
+from ..columns import embed
 from .softmax import SoftmaxClassifier
 
 MAX_LAYERS = 100

@@ -6,25 +6,27 @@ reads either.
 """
 
 from .classifier import TabularClassifier, TabularEstimator
-from .learning import learn_state, rename_outputs
-from .ranks import apply_ranks, fit_ranks
+from .embedding import embed
+from .learning import learn_state
+from .ranks import Ranks, apply_ranks, fit_ranks
 from .reading import fit_columns, read_columns
 from .summary import Summary, merge, summarise
 from .table import State, Table, take_rows
 
 __all__ = [
+    "Ranks",
     "State",
     "Summary",
     "Table",
     "TabularClassifier",
     "TabularEstimator",
     "apply_ranks",
+    "embed",
     "fit_columns",
     "fit_ranks",
     "learn_state",
     "merge",
     "read_columns",
-    "rename_outputs",
     "summarise",
     "take_rows",
 ]

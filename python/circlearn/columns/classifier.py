@@ -10,7 +10,8 @@ from ..base.labels import require_label_count
 from ..base.names import compare_columns
 from .cells import Cells, open_table
 from .reading import fit_cells, read_cells, require_rows
-from .table import State, Table
+from .records import open_later
+from .table import State, Table, from_format_1
 
 # A smaller table is read in about the time that a thread takes to start and stop.
 _FEW_CELLS = 100_000
@@ -27,14 +28,23 @@ class TabularEstimator(Estimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def _learn_columns(self, X: Any, cells: Cells, weights: Floats, centre: bool = False) -> Table:
+    def _migrate(self, old_format: int) -> None:
+        super()._migrate(old_format)
+        if old_format == 1 and hasattr(self, "columns_"):
+            self.columns_ = from_format_1(dict(self.columns_))
+
+    def _learn_columns(
+        self, X: Any, cells: Cells, weights: Floats, centre: bool = False, stream: bool = False
+    ) -> Table:
         if cells.names is None:
             self.n_features_in_ = cells.width
         else:
             validate_data(self, X, skip_check_array=True)
         count_threads(getattr(self, "n_jobs", None))  # refuses a bad value, however small X is
         scale, threads = getattr(self, "scale", None), self._threads_for(cells.rows * cells.width)
-        self.columns_, table = fit_cells(cells, self.periods, scale, weights, centre, threads)
+        self.columns_, table = fit_cells(
+            cells, self.periods, scale, weights, centre, threads, stream=stream
+        )
         return table
 
     def _read_unlabelled(self, X: Any) -> Table:
@@ -47,7 +57,7 @@ class TabularEstimator(Estimator):
         # scikit-learn's checks take longer than reading a row, so they run only to complain.
         if not hasattr(self, "columns_"):
             check_is_fitted(self, "columns_")
-        cells = open_table(X)
+        cells = open_later(X, self.columns_["names"])
         if cells.names != self.columns_["names"] or cells.width != self.n_features_in_:
             compare_columns(self, X, cells.names, self.columns_["names"])
         require_rows(cells)

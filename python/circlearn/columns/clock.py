@@ -39,6 +39,7 @@ CYCLES = {
 CYCLES_OF_KIND = {
     "timestamp": ("day", "week", "year"),
     "date": ("week", "year"),
+    "span": ("year",),
     "time": ("day",),
     "duration": ("day", "week"),
 }
@@ -54,6 +55,17 @@ def count_seconds(times: NDArray[Any]) -> Floats:
         seconds -= _EPOCH_SECONDS
     seconds[np.isnat(times)] = np.nan
     return seconds
+
+
+def month_of(seconds: Floats) -> Floats:
+    """From 1 to 12, for seconds since ORIGIN."""
+    times = np.datetime64(ORIGIN, "s") + np.nan_to_num(seconds).astype(np.int64).astype("m8[s]")
+    return np.where(np.isnan(seconds), np.nan, times.astype("M8[M]").astype(np.int64) % 12 + 1)
+
+
+def is_fixed_offset(zone_name: str) -> bool:
+    """UTC itself does not count."""
+    return zone_name.startswith(("UTC+", "UTC-")) and not zone_name.endswith("00:00")
 
 
 def name_zone(zone: tzinfo | str) -> str:

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base.codes import GAP_TYPES, as_builtin, code_objects, is_gap
-from .clock import ORIGIN, UNNAMED_ZONE, count_seconds, name_zone
+from ..base.containers import has_units, without_units
+from .clock import DAY, ORIGIN, UNNAMED_ZONE, count_seconds, name_zone
 
 # The types that the core reads in place.
 PLAIN_TYPES = frozenset(map(np.dtype, ("f8", "f4", "i8", "i4", "i2", "i1", "u1")))
@@ -30,10 +31,11 @@ _KINDS: dict[str, tuple[type, ...]] = {  # a subclass comes before its base
 class Column(NamedTuple):
     """`values` holds numbers, seconds for the kinds of time, or positions in `labels`."""
 
-    kind: str  # a key of _KINDS, or "compass" for numbers that were read from compass points
+    kind: str  # a key of _KINDS; "span" for long pandas Periods; "compass" or "ordinal" for angles
     values: NDArray[Any]  # a gap is NaN, or position -1
     labels: Sequence[Any] = ()  # builtins; None is a gap
     zone: str | None = None  # if set, the seconds are in UTC
+    levels: Sequence[Any] = ()  # of an ordered category, in order, whether they occur or not
 
     def is_blank(self) -> bool:
         if self.kind in ("text", "category"):
@@ -65,7 +67,7 @@ def read_vector(vector: NDArray[Any], name: str) -> Column:
             f"Complex data not supported, as in column {name}. Pass its np.angle, with "
             "the period 'radians', and its np.abs."
         )
-    return _read_objects((vector.astype(str) if kind == "S" else vector).tolist(), name)
+    return read_objects((vector.astype(str) if kind == "S" else vector).tolist(), name)
 
 
 def _kind_of(cell_type: type, name: str) -> str:
@@ -78,8 +80,24 @@ def _kind_of(cell_type: type, name: str) -> str:
     )
 
 
-def _read_objects(cells: list[Any], name: str) -> Column:
+def read_periods(starts: NDArray[Any], example: Any) -> Column:
+    """pandas Periods like `example`, as the times at which they start."""
+    days = round((example.end_time - example.start_time).total_seconds() / DAY, 3)
+    return Column(
+        "span" if days > 1 else "date" if days == 1 else "timestamp", count_seconds(starts)
+    )
+
+
+def read_objects(cells: list[Any], name: str) -> Column:
     types = set(map(type, cells))
+    if any(map(has_units, types)):
+        units = {str(getattr(c, "units", None) or c.unit) for c in cells if has_units(type(c))}
+        if len(units) > 1:
+            raise ValueError(f"Column {name} mixes the units {sorted(units)}. Convert it to one.")
+        return read_objects([np.asarray(without_units(cell)).item() for cell in cells], name)
+    if {each.__name__ for each in types}.difference(GAP_TYPES) == {"Period"}:
+        starts = [None if is_gap(cell) else cell.start_time.to_datetime64() for cell in cells]
+        return read_periods(np.array(starts, "M8[us]"), next(c for c in cells if not is_gap(c)))
     kinds = {_kind_of(each, name) for each in types if each.__name__ not in GAP_TYPES}
     if "text" in kinds and kinds <= {"text", "number"}:
         return coded_column("text", *code_objects(cells))

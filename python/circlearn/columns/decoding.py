@@ -2,41 +2,52 @@
 
 import math
 import re
+import unicodedata
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ..base import Floats
 from .cells import Cells, quote
-from .clock import CYCLES_OF_KIND, to_wall_clock
+from .clock import CYCLES_OF_KIND, UNNAMED_ZONE, is_fixed_offset, month_of, to_wall_clock
 from .column import Column, coded_column
-from .compass import NUMBER, point_of, read_direction
+from .periods import Periods
 from .table import State
+from .words import CLOCK_UNITS, angle_of, clock_seconds, point_of, unreadable_angle
 
 _PLURALS = {
     "number": "numbers",
     "compass": "compass points",
+    "ordinal": "ordered categories",
     "text": "text",
     "category": "categories",
     "timestamp": "timestamps",
     "date": "dates",
+    "span": "weeks, months or longer periods",
     "time": "times of day",
     "duration": "durations",
 }
-_INTERCHANGEABLE = {"timestamp", "date"}
+_INTERCHANGEABLE = {"timestamp", "date", "span"}
+_LABELLED = ("text", "category")
 
 
 def describe(kind: str) -> str:
     return _PLURALS[kind]
 
 
-def decode_text(cells: Cells, turns: Floats) -> Cells:
-    """Read the directions in periodic columns, and refuse any other text."""
+def decode_text(cells: Cells, periods: Periods) -> Cells:
+    """Read the angles in a training table's periodic columns. Other text stays as it is."""
     decoded = {}
     for position, column in cells.special.items():
-        has_period = not math.isnan(turns[position])
-        if column.kind == "text" or (column.kind == "category" and has_period):
-            decoded[position] = _as_numbers(column, turns[position], quote(cells.names, position))
+        turn, name = float(periods.turns[position]), quote(cells.names, position)
+        if column.kind not in _LABELLED:
+            decoded[position] = _in_units(column, turn)
+        elif _is_ordinal(column.levels, turn):
+            decoded[position] = _as_ordinal(column, column.levels, name)
+        elif not math.isnan(turn) or (column.kind == "text" and column.is_blank()):
+            decoded[position] = _as_numbers(column, turn, name)
+        elif position in periods.cycles:
+            decoded[position] = _as_clock(column)
     return cells.replace(decoded)
 
 
@@ -47,11 +58,14 @@ def conform(cells: Cells, state: State) -> Cells:
         column, name = cells.column(position), quote(cells.names, position)
         kind = kinds.get(position, "number")
         if kind == "category":
-            conformed[position] = _as_categories(column, state["categories"][position], name)
+            categories = state["categories"][position]
+            conformed[position] = _as_categories(column, categories, name, state["strict"])
+        elif kind == "ordinal":
+            conformed[position] = _as_ordinal(column, state["levels"][position], name)
         elif kind in CYCLES_OF_KIND:
-            conformed[position] = _as_times(column, kind, state["zones"].get(position), name)
+            conformed[position] = _as_times(column, state, position, name)
         else:
-            conformed[position] = _as_numbers(column, state["turns"][position], name)
+            conformed[position] = _as_numbers(column, float(state["turns"][position]), name)
     return cells.replace(conformed)
 
 
@@ -63,7 +77,28 @@ def _blank(column: Column) -> Column:
     return Column("number", np.full(len(column.values), np.nan))
 
 
+def _look_up(column: Column, numbers: Sequence[float | None]) -> Any:
+    return np.array([*numbers, None], dtype=np.float64).take(column.values)
+
+
+def _in_units(column: Column, turn: float) -> Column:
+    """Times as numbers, where the period says in what units."""
+    if column.kind == "time" and turn in CLOCK_UNITS:
+        return Column("number", column.values / CLOCK_UNITS[turn])
+    if column.kind == "span" and turn in (4, 12):
+        return Column("number", (month_of(column.values) - 1) // (12 / turn) + 1)
+    return column
+
+
+def _as_clock(column: Column) -> Column:
+    """Text such as "06:30" as times of day. Any other column is returned as it is."""
+    seconds = [clock_seconds(label) for label in column.labels]
+    is_clock = column.kind in _LABELLED and None not in seconds
+    return Column("time", _look_up(column, seconds)) if is_clock else column
+
+
 def _as_numbers(column: Column, turn: float, name: str) -> Column:
+    column = _in_units(column, turn)
     if column.kind in ("number", "compass"):
         return column
     if column.is_blank():
@@ -71,29 +106,52 @@ def _as_numbers(column: Column, turn: float, name: str) -> Column:
     if column.kind in CYCLES_OF_KIND:
         raise _changed(name, describe(column.kind), "numbers")
     if math.isnan(turn):
-        _refuse_text(column, name)
-        numbers = np.array([*column.labels, None], dtype=np.float64)
-        return Column("number", numbers.take(column.values))
-    angles = [read_direction(label, turn, name) for label in column.labels]
+        if texts := [label for label in column.labels if isinstance(label, str)]:
+            example = min(texts, key=lambda text: (angle_of(text, 1.0) is not None, text))
+            raise ValueError(
+                f"Column {name} holds text, such as {example!r}, but it held numbers in training. "
+                "Parse it, with NaN for a gap."
+            )
+        return Column("number", _look_up(column, column.labels))
+    angles = [angle_of(label, turn) for label in column.labels]
+    if None in angles:
+        raise unreadable_angle(column.labels[angles.index(None)], turn, name)
     kind = "compass" if any(point_of(label) is not None for label in column.labels) else "number"
-    return Column(kind, np.array([*angles, np.nan]).take(column.values))
+    return Column(kind, _look_up(column, angles))
 
 
-def _refuse_text(column: Column, name: str) -> None:
-    texts = (label for label in column.labels if isinstance(label, str))
-    # One stray word turns a whole column of numbers into text, so that word is the one to show.
-    example = min(texts, key=lambda text: (bool(NUMBER.fullmatch(text)), text), default=None)
-    if example is not None:
-        raise ValueError(
-            f"Column {name} holds text, such as {example!r}, where numbers are expected. Before "
-            "training, cast it to 'category' if it names groups, give it a period if it holds "
-            "compass points, parse it if it holds timestamps or numbers (read_csv takes "
-            "decimal=',' for decimal commas, and na_values or null_values for marks of a gap), "
-            "or drop it."
-        )
+def _is_ordinal(levels: Sequence[Any], turn: float) -> bool:
+    """Whether ordered levels are the steps of a turn, and do not name those steps already."""
+    if len(levels) != turn:
+        return False
+    angles = np.array([angle_of(level, turn) for level in levels], dtype=np.float64)
+    return not (np.isfinite(angles).all() and np.allclose(np.diff(np.sort(angles % turn)), 1))
 
 
-def _as_categories(column: Column, categories: list[Any], name: str) -> Column:
+def _as_ordinal(column: Column, levels: Sequence[Any], name: str) -> Column:
+    if column.kind == "ordinal":
+        return column
+    column, found = _match(column, levels, name, True)
+    for label, position in zip(column.labels, found, strict=True):
+        if position < 0 and label is not None:
+            raise ValueError(
+                f"Column {name} holds {label!r}, which is not among its levels in training, such "
+                f"as {levels[0]!r}. Correct it or set it to missing."
+            )
+    steps = [None if position < 0 else position for position in found]
+    return Column("ordinal", _look_up(column, steps), levels=levels)
+
+
+def _as_categories(column: Column, categories: list[Any], name: str, any_case: bool) -> Column:
+    column, found = _match(column, categories, name, any_case)
+    positions = np.array([*found, -1], dtype=np.int32)
+    return Column("category", positions.take(column.values), categories)
+
+
+def _match(
+    column: Column, categories: Sequence[Any], name: str, any_case: bool
+) -> tuple[Column, list[int]]:
+    """The column with labels, and each label's position in `categories`, or -1."""
     if column.kind == "number":
         distinct, codes = np.unique(column.values, return_inverse=True)
         if distinct.dtype.kind == "f" and any(
@@ -108,40 +166,73 @@ def _as_categories(column: Column, categories: list[Any], name: str) -> Column:
         raise _changed(name, describe(column.kind), "categories")
     # Codes in place of names, or the reverse, would all pass for unseen categories.
     now = {isinstance(label, str) for label in column.labels if label is not None}
-    then = {isinstance(label, str) for label in categories}
-    if now and then and now.isdisjoint(then):
+    if (
+        len(now) == 1
+        and categories
+        and not any(isinstance(each, str) in now for each in categories)
+    ):
         raise _changed(
             name, "text" if True in now else "numbers", f"categories such as {categories[0]!r}"
         )
-    known = {label: position for position, label in enumerate(categories)}
+    known = dict(zip(categories, range(len(categories)), strict=True))
     found = [known.get(label, -1) for label in column.labels]
-    if -1 in found:
-        near = {_loosely(label): position for label, position in known.items()}
-        found = [known.get(each, near.get(_loosely(each), -1)) for each in column.labels]
-    positions = np.array([*found, -1], dtype=np.int16)
-    return Column("category", positions.take(column.values), categories)
+    if any(at < 0 and label is not None for label, at in zip(column.labels, found, strict=True)):
+        near: dict[Any, int] = {}
+        for label, position in known.items():
+            key = _loosely(label, any_case)
+            near[key] = -1 if key in near else position  # where two fit, neither is chosen
+        found = [
+            near.get(_loosely(label, any_case), -1) if at < 0 else at
+            for label, at in zip(column.labels, found, strict=True)
+        ]
+    return column, found
 
 
-def _loosely(label: Any) -> Any:
-    """0.1 is the same category in float32, and (0, 3] the same bin as (0.0, 3.0]."""
-    if isinstance(label, str):
-        return re.sub(r"\.0(?=[,)\]])", "", label) if label.startswith(("(", "[")) else label
-    return float(np.float32(label)) if isinstance(label, float) and label % 1 > 0 else label
+def _loosely(label: Any, any_case: bool) -> Any:
+    """0.1 is the same category in float32, (0, 3] the same as (0.0, 3.0], and "Hill " as "hill"."""
+    if not isinstance(label, str):
+        return float(np.float32(label)) if isinstance(label, float) and label % 1 > 0 else label
+    if any_case:
+        label = unicodedata.normalize("NFC", label).strip().casefold()
+    return re.sub(r"\.0(?=[,)\]])", "", label) if label.startswith(("(", "[")) else label
 
 
-def _as_times(column: Column, kind: str, zone: str | None, name: str) -> Column:
+def _as_times(column: Column, state: State, position: int, name: str) -> Column:
+    kind, zone = state["kinds"][position], state["zones"].get(position)
     if column.is_blank():
         return _blank(column)
-    if column.kind != kind and {column.kind, kind} != _INTERCHANGEABLE:
+    if column.kind in _LABELLED and kind == "time":
+        column = _as_clock(column)
+    if column.kind != kind and not {column.kind, kind} <= _INTERCHANGEABLE:
         raise _changed(name, describe(column.kind), describe(kind))
+    if column.kind != kind and column.kind != "timestamp" and state["strict"]:
+        used = zip(state["phase_source"].tolist(), state["phase_kind"], strict=True)
+        for cycle in (cycle for source, cycle in used if source == position):
+            if cycle not in CYCLES_OF_KIND[column.kind]:
+                raise ValueError(
+                    f"Column {name} holds {describe(column.kind)}, but the model uses the "
+                    f"{cycle!r} cycle of its {describe(kind)}. Pass {describe(kind)}, or fit with "
+                    f"the period {list(CYCLES_OF_KIND[column.kind])} for this column."
+                )
     if zone is None and column.zone is not None:
         raise ValueError(
             f"Column {name} is zone-aware ({column.zone}), but it was naive, with no time zone, in "
             "training. Convert it to the training data's local time, then remove the zone."
         )
-    if zone is not None and column.zone is None:
+    if zone is None:
+        return column
+    if column.zone is None:
         raise ValueError(
             f"Column {name} is naive, with no time zone, but it was zone-aware ({zone}) in "
             "training. Attach the zone that its clock times are in."
         )
-    return column if zone is None else Column(kind, to_wall_clock(column.values, zone))
+    # Another offset is most likely the same place in summer, whose clock the model cannot know.
+    is_offset = is_fixed_offset(column.zone) or column.zone == UNNAMED_ZONE
+    if state["strict"] and is_fixed_offset(zone) and is_offset and column.zone != zone:
+        now = "several offsets" if column.zone == UNNAMED_ZONE else f"the offset {column.zone}"
+        raise ValueError(
+            f"Column {name} has {now}, but it had the fixed offset {zone} in training. Fit on a "
+            "named zone, as with .dt.tz_convert('Europe/Paris'), so that summer time is followed. "
+            "If the training clock never changes, convert this column to UTC."
+        )
+    return Column(kind, to_wall_clock(column.values, zone))

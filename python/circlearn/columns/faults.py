@@ -9,13 +9,6 @@ def infinite_value(column: str) -> ValueError:
     )
 
 
-def missing_code(column: str, value: float) -> ValueError:
-    return ValueError(
-        f"Column {column} holds {value:g}, more than a period away from its other training values. "
-        "This looks like a missing-value code: set it to NaN."
-    )
-
-
 def too_large(column: str, value: float) -> ValueError:
     return ValueError(
         f"Column {column} holds {value:g}, which is too large: after scaling, values must lie "

@@ -6,12 +6,14 @@ import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base.codes import code_series
+from ..base.codes import code_series, ordered_levels
+from ..base.names import list_names
 from .clock import count_seconds, name_zone
-from .column import Column, coded_column, read_vector
+from .column import Column, coded_column, read_periods, read_vector
 
 # Below this, copying a frame of numbers costs less than visiting its columns one by one.
 _FEW_ROWS = 10_000
+_MOST_LEVELS = 1440  # of an ordered category that can stand for an angle
 _POLARS_NUMBERS = {"Float32", "Float64"} | {
     f"{kind}{bits}" for kind in ("Int", "UInt") for bits in (8, 16, 32, 64)
 }
@@ -42,24 +44,27 @@ def _read_pandas(frame: Any) -> NDArray[Any] | list[Column]:
     """Columns that NumPy holds skip narwhals, which would cost more than predicting a row."""
     if not frame.columns.is_unique:
         repeated = frame.columns[frame.columns.duplicated()].unique().tolist()
-        raise ValueError(f"X has more than one column named {repeated}. Rename them.")
+        raise ValueError(f"X has more than one column named {list_names(repeated)}. Rename them.")
     if len(frame) <= _FEW_ROWS and all(
         isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in set(frame.dtypes.tolist())
     ):
         return np.asarray(frame.to_numpy())
-    return [
-        read_vector(series.to_numpy(), repr(name))
-        if isinstance(series.dtype, np.dtype)
-        else _read_series(nw.from_native(series, series_only=True))
-        for name, series in frame.items()
-    ]
+    return [_read_pandas_column(series, name) for name, series in frame.items()]
+
+
+def _read_pandas_column(series: Any, name: Any) -> Column:
+    if isinstance(series.dtype, np.dtype):
+        return read_vector(series.to_numpy(), repr(name))
+    if type(series.dtype).__name__ == "PeriodDtype" and len(known := series.dropna()):
+        return read_periods(series.dt.start_time.to_numpy(), known.iloc[0])
+    return _read_series(nw.from_native(series, series_only=True))
 
 
 def _read_series(series: nw.Series[Any]) -> Column:
     dtype, native, library = series.dtype, series.to_native(), series.implementation
     if dtype in (nw.String, nw.Categorical, nw.Enum):
-        kind = "text" if dtype == nw.String else "category"
-        return coded_column(kind, *code_series(native))
+        column = coded_column("text" if dtype == nw.String else "category", *code_series(native))
+        return column._replace(levels=ordered_levels(native, _MOST_LEVELS))
     if library.is_pyarrow() and str(native.type) == "date64[ms]":
         return read_vector(series.to_numpy().astype("M8[D]"), repr(series.name))
     if dtype == nw.Boolean:

@@ -5,55 +5,92 @@ from typing import Any
 
 import numpy as np
 
-from .._core import columns as core
-from ..base import Floats, check_choice
-from ..base.warn import warn
+from ..base import Floats, Ints, check_choice
 from .cells import quote
-from .clock import CYCLES, CYCLES_OF_KIND
+from .checks import check_training, learn_bounds, learn_reach
+from .clock import CYCLES, CYCLES_OF_KIND, DAY
 from .decoding import describe
-from .faults import infinite_value, missing_code, too_large
-from .summary import Summary
-from .table import State
+from .faults import infinite_value, too_large
+from .summary import Summary, check_text
+from .table import LinearRules, PhaseRules, State
 
 SCALES = ("standard", "minmax", None)
 # A spread this small beside the mean is rounding noise, which scaling would blow up.
 _NOISE = 4 * np.finfo(np.float64).eps
+# The share of a turn that training must span before a cycle is used unasked. In less, each phase is
+# one moment, and the model would carry that moment's weather forward.
+_NEARLY_A_TURN = 0.9
+_SHORTEST_SPAN = {"date": DAY, "span": 28 * DAY}  # the time that the last row stands for
 
 
-def learn_state(summary: Summary, scale: Any, *, centre: bool = False) -> State:
-    """The state for `read_columns`, from the summary of all training rows."""
+def learn_state(
+    summary: Summary,
+    scale: Any,
+    *,
+    centre: bool = False,
+    whole: State | None = None,
+    stream: bool = False,
+) -> State:
+    """The state for `read_columns`, from the summary of all training rows.
+
+    For some of the rows of a table that is already learned, pass its state as `whole`: its cycles
+    are kept, and values are not checked again. The first batch of a `stream` keeps every cycle.
+    """
     scale = check_choice("scale", scale, SCALES)
     if not 0 < summary.weight < math.inf:
         raise ValueError(
             f"Training needs rows whose weights have a positive, finite sum; got {summary.weight}."
         )
     _refuse_infinity(summary)
-    cycles = _choose_cycles(summary)
+    cycles, turns = _choose_cycles(summary, whole, stream), summary.periods.turns
+    if whole is None:
+        checked = summary.moments.copy()
+        unchecked = [at for at, kind in summary.kinds.items() if kind != "compass"]
+        checked[[*unchecked, *summary.periods.unchecked]] = np.nan
+        for position in sorted(summary.texts):
+            check_text(summary, position)
+        check_training(summary.names, checked, turns, summary.strays)
+        (low, high), reach = learn_bounds(checked, turns), learn_reach(checked, turns)
+    else:
+        low, high, reach = whole["low"], whole["high"], whole["reach"]
     categories = {
         position: sorted(weights, key=lambda label: (isinstance(label, str), label))
         for position, weights in summary.categories.items()
     }
-    state = {
+    state: State = {
         "names": summary.names,
-        "turns": summary.periods.turns,
+        "turns": turns,
         "kinds": summary.kinds,
         "zones": summary.zones,
         "categories": categories,
+        "levels": summary.levels,
+        "low": low,
+        "high": high,
+        "reach": reach,
+        "strict": True,
         **_phase_rules(summary, cycles),
         **_linear_rules(summary, cycles, categories, scale, centre),
     }
     if not state["phase_name"] and not state["linear_name"]:
+        for position in cycles:
+            name, cycle = quote(summary.names, position), CYCLES_OF_KIND[summary.kinds[position]][0]
+            raise ValueError(
+                f"X has nothing to learn from: column {name} spans too little time to show any "
+                f"cycle. To use one all the same, name it in periods: {{{name}: {cycle!r}}}."
+            )
         raise ValueError("X has nothing to learn from: every cell is a missing category.")
     return state
 
 
 def _refuse_infinity(summary: Summary) -> None:
-    weight, _, _, low, high, _ = summary.moments.T
+    weight, _, _, low, high = summary.moments.T[:5]
     for position in np.flatnonzero((weight > 0) & (np.isinf(low) | np.isinf(high))).tolist():
         raise infinite_value(quote(summary.names, position))
 
 
-def _choose_cycles(summary: Summary) -> dict[int, tuple[str, ...]]:
+def _choose_cycles(
+    summary: Summary, whole: State | None, stream: bool
+) -> dict[int, tuple[str, ...]]:
     """The cycles of each column of times. A duration without any is a number of seconds."""
     chosen = {}
     for position in sorted(summary.kinds.keys() | summary.periods.cycles.keys()):
@@ -63,29 +100,61 @@ def _choose_cycles(summary: Summary) -> dict[int, tuple[str, ...]]:
         if asked and not offered:
             raise ValueError(
                 f"Column {name} holds {describe(kind)}, and the period {asked[0]!r} is for times. "
-                "Parse the column as timestamps, or give a number, such as 24 for hours."
+                + _how_to_parse(kind, summary.moments[position, 4])
             )
         if offered and not (math.isnan(turn) and set(asked or ()) <= set(offered)):
             raise ValueError(
                 f"Column {name} holds {describe(kind)}, so its period must be among "
                 f"{list(offered)}; got {list(asked) if asked else turn}."
             )
-        if asked or (offered and kind != "duration"):
+        if not (asked or (offered and kind != "duration")):
+            continue
+        if whole is not None:
+            used = zip(whole["phase_source"].tolist(), whole["phase_kind"], strict=True)
+            chosen[position] = tuple(cycle for source, cycle in used if source == position)
+        elif asked or stream or kind == "time":
             chosen[position] = asked or offered
+        else:
+            chosen[position] = _covered_cycles(summary, position)
     return chosen
+
+
+def _covered_cycles(summary: Summary, position: int) -> tuple[str, ...]:
+    kind, (low, high) = summary.kinds[position], summary.moments[position, 3:5]
+    if kind == "timestamp" and position not in summary.timed:  # as pandas holds dates
+        kind = "date"
+    days = (high - low + _SHORTEST_SPAN.get(kind, 0)) / DAY
+    return tuple(
+        cycle
+        for cycle in CYCLES_OF_KIND[kind]
+        if days >= _NEARLY_A_TURN * (1 if cycle == "day" else CYCLES[cycle].period)
+    )
+
+
+def _how_to_parse(kind: str, largest: float) -> str:
+    if kind != "number" or not 1e8 < largest < 1e19:
+        return "Parse it, as pandas.to_datetime does, or give a number, such as 24 for hours."
+    unit = ("s", "ms", "us", "ns")[int(math.log10(largest) - 8) // 3]
+    return (
+        f"If {largest:.0f} is a Unix time, convert the column with pandas.to_datetime(column, "
+        f"unit={unit!r}, utc=True), and then to the zone whose clock matters."
+    )
 
 
 def rename_outputs(state: State, names: list[str]) -> State:
     """The state with its output names built on other names for the user's columns."""
-    renamed = dict(state)
-    for group in ("phase", "linear"):
-        sources = state[f"{group}_source"]
+
+    def rename(sources: Ints, outputs: list[str]) -> list[str]:
         stems = _output_names(state["names"], sources)
-        renamed[f"{group}_name"] = [
-            names[source] + name.removeprefix(stem)
-            for source, stem, name in zip(sources, stems, state[f"{group}_name"], strict=True)
+        return [
+            names[source] + output.removeprefix(stem)
+            for source, stem, output in zip(sources.tolist(), stems, outputs, strict=True)
         ]
-    return renamed
+
+    return state | {
+        "phase_name": rename(state["phase_source"], state["phase_name"]),
+        "linear_name": rename(state["linear_source"], state["linear_name"]),
+    }
 
 
 def _output_names(names: list[Any] | None, sources: Any) -> list[str]:
@@ -94,14 +163,13 @@ def _output_names(names: list[Any] | None, sources: Any) -> list[str]:
     return [str(names[position]) for position in sources.tolist()]
 
 
-def _phase_rules(summary: Summary, cycles: dict[int, tuple[str, ...]]) -> State:
+def _phase_rules(summary: Summary, cycles: dict[int, tuple[str, ...]]) -> PhaseRules:
     turns = summary.periods.turns
     outputs = (~np.isnan(turns)).astype(np.intp)
     outputs[list(cycles)] = [len(chosen) for chosen in cycles.values()]
     source = np.repeat(np.arange(len(turns), dtype=np.int32), outputs)
     names, kinds = _output_names(summary.names, source), ["angle"] * len(source)
     period, turn = turns[source], turns[source]
-    low, high = (bound[source] for bound in _plausible_range(summary))
     for position, kind in summary.kinds.items():
         first = int(np.searchsorted(source, position))
         if kind == "compass":
@@ -109,44 +177,13 @@ def _phase_rules(summary: Summary, cycles: dict[int, tuple[str, ...]]) -> State:
         for output, cycle in enumerate(cycles.get(position, ()), first):
             names[output], kinds[output] = f"{names[output]}_{cycle}", cycle
             turn[output], period[output] = CYCLES[cycle]
-            low[output], high[output] = -np.inf, np.inf
     return {
         "phase_source": source,
         "phase_name": names,
         "phase_kind": kinds,
         "phase_period": period,
         "phase_turn": turn,
-        "phase_low": low,
-        "phase_high": high,
     }
-
-
-def _plausible_range(summary: Summary) -> tuple[Floats, Floats]:
-    """One period beyond each column's values. Checks the training values against it."""
-    turns = summary.periods.turns
-    weight, _, _, low, high, codes = summary.moments.T
-    seen = weight > 0
-    lowest, highest = np.where(seen, low, 0) - turns, np.where(seen, high, turns) + turns
-    for position in np.flatnonzero(codes).tolist():
-        for bit, code in enumerate(core.MISSING_CODES):
-            if (
-                int(codes[position]) >> bit & 1
-                and not lowest[position] <= code <= highest[position]
-            ):
-                raise missing_code(quote(summary.names, position), code)
-
-    is_small = seen & (turns == 360) & (low >= -math.tau - 1e-6) & (high <= math.tau + 1e-6)
-    small = [
-        quote(summary.names, at)
-        for at in np.flatnonzero(is_small).tolist()
-        if at not in summary.kinds
-    ]
-    if small:
-        warn(
-            f"The values in column {', '.join(small)} all lie within ±2π and look like radians, "
-            "but the period is 360. If they are radians, set the period to 'radians'.",
-        )
-    return lowest, highest
 
 
 def _linear_rules(
@@ -155,7 +192,7 @@ def _linear_rules(
     categories: dict[int, list[Any]],
     scale: str | None,
     centre: bool,
-) -> State:
+) -> LinearRules:
     outputs = np.isnan(summary.periods.turns).astype(np.intp)
     outputs[list(cycles)] = 0
     outputs[list(categories)] = [len(labels) for labels in categories.values()]
@@ -184,7 +221,7 @@ def _linear_rules(
 
 def _scaling(moments: Floats, scale: str | None) -> tuple[Floats, Floats, Floats]:
     """Each column's mean, what to subtract from it and what to divide it by."""
-    weight, mean, deviation, low, high, _ = moments.T.copy()
+    weight, mean, deviation, low, high = moments.T[:5].copy()
     if scale is None:
         return mean, np.zeros(len(mean)), np.ones(len(mean))
     if scale == "standard":

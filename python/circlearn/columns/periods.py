@@ -1,5 +1,6 @@
 """The `periods` parameter, matched to a table's columns."""
 
+import difflib
 import math
 from collections.abc import Mapping
 from numbers import Integral, Real
@@ -9,20 +10,22 @@ import numpy as np
 
 from ..base import Floats
 from ..base.codes import as_builtin
+from ..base.names import list_names
 from .cells import quote
 from .clock import CYCLES
 
 _UNITS = {"degrees": 360.0, "radians": math.tau}
-_MOST_NAMES_SHOWN = 100
+_UNCHECKED = "unchecked"
 
 
 class Periods(NamedTuple):
     turns: Floats  # for each column, in its own units; NaN where no number or unit was given
     cycles: dict[int, tuple[str, ...]]  # for the columns given "day", "week" or "year"
+    unchecked: set[int]  # the columns whose values are meant, however unlikely they look
 
 
 def resolve_periods(periods: Any, names: list[Any] | None, width: int) -> Periods:
-    resolved = Periods(np.full(width, np.nan), {})
+    resolved = Periods(np.full(width, np.nan), {}, set())
     if periods is None:
         return resolved
     if isinstance(periods, np.ndarray):
@@ -31,6 +34,12 @@ def resolve_periods(periods: Any, names: list[Any] | None, width: int) -> Period
         resolved.turns[:] = turn
         return resolved
     for position, period in _by_position(periods, names, width).items():
+        if isinstance(period, list | tuple) and len(period) == 2 and _is_unchecked(period[1]):
+            resolved.unchecked.add(position)
+            period = period[0]
+        if _is_unchecked(period):
+            resolved.unchecked.add(position)
+            continue
         if period is None:
             continue
         if turn := _read_turn(period):
@@ -44,6 +53,10 @@ def resolve_periods(periods: Any, names: list[Any] | None, width: int) -> Period
                 f"list of those; None marks a linear column. {_list_columns(names, width)}"
             )
     return resolved
+
+
+def _is_unchecked(period: Any) -> bool:
+    return isinstance(period, str) and period == _UNCHECKED
 
 
 def _read_turn(period: Any) -> float | None:
@@ -77,8 +90,11 @@ def _by_position(periods: Any, names: list[Any] | None, width: int) -> dict[int,
         key = as_builtin(given)  # as the names are stored
         is_index = isinstance(key, Integral) and not isinstance(key, bool) and 0 <= int(key) < width
         if key not in positions and not is_index:
+            close = difflib.get_close_matches(str(key), list(map(str, names or ())), n=1)
+            guess = f"Did you mean {close[0]!r}? " if close else ""
             raise ValueError(
-                f"periods names {key!r}, which is not a column. {_list_columns(names, width)}"
+                f"periods names {key!r}, which is not a column. {guess}"
+                f"{_list_columns(names, width)}"
             )
         position = positions[key] if key in positions else int(key)
         if position in found:
@@ -93,5 +109,4 @@ def _list_columns(names: list[Any] | None, width: int) -> str:
             f"The columns have no names; their positions are 0 to {width - 1}. Wrappers such as "
             "OneVsOneClassifier pass on a bare array, so give periods by position inside them."
         )
-    more = f" and {width - _MOST_NAMES_SHOWN} more" if width > _MOST_NAMES_SHOWN else ""
-    return f"The columns are {names[:_MOST_NAMES_SHOWN]}{more}."
+    return f"The columns are {list_names(names)}."

@@ -7,17 +7,25 @@ rank, which moves no rank by more than 1/2,048 and keeps models small and predic
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypedDict
 
 import numpy as np
 
 from .._core import columns as core
-from ..base import Floats, Job
-from .table import State
+from ..base import Floats, Ints, Job
 
 _ROWS_WORTH_THREADS = 50_000
 
 
-def fit_ranks(linear: Floats, weights: Floats, threads: int = 1) -> tuple[State, Floats]:
+class Ranks(TypedDict):
+    """Every column's knots and their ranks, end to end."""
+
+    knots: Floats
+    ranks: Floats
+    starts: Ints
+
+
+def fit_ranks(linear: Floats, weights: Floats, threads: int = 1) -> tuple[Ranks, Floats]:
     """Learn each column's ranks from the rows of positive weight, and rank every row."""
     kept = slice(None) if weights.all() else np.flatnonzero(weights)
     weights = weights[kept]
@@ -41,7 +49,7 @@ def fit_ranks(linear: Floats, weights: Floats, threads: int = 1) -> tuple[State,
     return state, apply_ranks(state, linear, threads)
 
 
-def stack_ranks(columns: Sequence[tuple[Floats, Floats]]) -> State:
+def stack_ranks(columns: Sequence[tuple[Floats, Floats]]) -> Ranks:
     """The state for `apply_ranks`, from each column's knots and their ranks."""
     return {
         "knots": np.concatenate([[], *(knots for knots, _ in columns)]),
@@ -50,7 +58,7 @@ def stack_ranks(columns: Sequence[tuple[Floats, Floats]]) -> State:
     }
 
 
-def apply_ranks(state: State, linear: Floats, threads: int = 1) -> Floats:
+def apply_ranks(state: Ranks, linear: Floats, threads: int = 1) -> Floats:
     """Ranks in [0, 1], interpolated between the training values and clamped beyond them."""
     return core.interpolate_ranks(
         state["knots"], state["ranks"], state["starts"], linear, Job(threads)

@@ -3,16 +3,16 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from .._core import columns as core
 from ..base import Floats, Job, read_sample_weight
 from ..base.names import require_same_names
 from .cells import Cells, open_table, quote
+from .checks import check_later
 from .decoding import conform, decode_text
-from .faults import infinite_value, missing_code, too_large
+from .faults import infinite_value, too_large
 from .learning import learn_state
 from .periods import resolve_periods
+from .records import open_later
 from .summary import summarise_cells
 from .table import State, Table
 
@@ -35,49 +35,60 @@ def fit_columns(
     return fit_cells(cells, periods, scale, weights, centre, threads)
 
 
-def read_columns(state: State, X: Any, threads: int = 1) -> Table:
-    """Read a table, which may have no rows, as the training table was read."""
-    return read_cells(state, open_table(X), threads)
+def read_columns(state: State, X: Any, threads: int = 1, *, check: bool = True) -> Table:
+    """Read a table, which may have no rows, as the training table was read.
+
+    Part of the training table needs no `check` for missing-value codes and changed units.
+    """
+    return read_cells(state, open_later(X, state["names"]), threads, check=check)
 
 
 def fit_cells(
-    cells: Cells, periods: Any, scale: Any, weights: Floats, centre: bool, threads: int
+    cells: Cells,
+    periods: Any,
+    scale: Any,
+    weights: Floats,
+    centre: bool,
+    threads: int,
+    *,
+    whole: State | None = None,
+    stream: bool = False,
 ) -> tuple[State, Table]:
+    """`whole` and `stream` are as in `learn_state`."""
     require_rows(cells)
     resolved = resolve_periods(periods, cells.names, cells.width)
-    cells = decode_text(cells, resolved.turns)
-    state = learn_state(summarise_cells(cells, resolved, weights, threads), scale, centre=centre)
-    # Missing-value codes were looked for in the summary, which skips rows of weight zero.
-    anywhere = np.full(len(state["phase_source"]), np.inf)
-    lenient = state | {"phase_low": -anywhere, "phase_high": anywhere}
-    return state, read_cells(lenient, cells, threads)
+    cells = decode_text(cells, resolved)
+    summary = summarise_cells(cells, resolved, weights, threads)
+    state = learn_state(summary, scale, centre=centre, whole=whole, stream=stream)
+    # The values were checked in the summary, which skips rows of weight zero.
+    return state, read_cells(state, cells, threads, check=False)
 
 
-def read_cells(state: State, cells: Cells, threads: int) -> Table:
+def read_cells(state: State, cells: Cells, threads: int, *, check: bool = True) -> Table:
     if cells.names != state["names"] or cells.width != len(state["turns"]):
         _check_columns(state, cells)
     if cells.special or state["kinds"]:
         cells = conform(cells, state)
-    phases, linear, fault = core.convert(
+    phases, linear, fault, out_of_bounds = core.convert(
         cells.arrays,
         state["phase_source"],
         state["phase_turn"],
-        state["phase_low"],
-        state["phase_high"],
         state["linear_source"],
         state["linear_category"],
         state["linear_mean"],
         state["linear_offset"],
         state["linear_scale"],
         state["centre"],
+        state["low"],
+        state["high"],
         Job(threads),
     )
     if fault is not None:
         row, position, value = fault
         column = f"{quote(cells.names or state['names'], position)} (row {row})"
-        if math.isinf(value):
-            raise infinite_value(column)
-        raise (too_large if math.isnan(state["turns"][position]) else missing_code)(column, value)
+        raise infinite_value(column) if math.isinf(value) else too_large(column, value)
+    if check:
+        check_later(state, cells, phases, out_of_bounds)
     return Table(phases, linear)
 
 

@@ -1,17 +1,21 @@
 """What training needs to know of a table, in a form that merges across partitions."""
 
 from collections import Counter
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._core import columns as core
 from ..base import Floats, Job, read_sample_weight
+from ..base.names import describe_difference
 from .cells import Cells, open_table, quote
-from .clock import UNNAMED_ZONE
+from .checks import Strays, find_strays
+from .clock import DAY, UNNAMED_ZONE
 from .column import Column
 from .decoding import decode_text, describe
 from .periods import Periods, resolve_periods
+from .words import refuse_disguised
 
 MAX_CATEGORIES = 1000
 
@@ -22,10 +26,14 @@ class Summary(NamedTuple):
     names: list[Any] | None
     periods: Periods
     weight: float
-    moments: Floats  # a row per column: weight, mean, deviation, low, high, missing-value codes
+    moments: Floats  # a row per column, as cpp/columns/moments.hpp lists them
+    strays: dict[int, Strays]
     kinds: dict[int, str]  # of the columns that are not plain numbers
     zones: dict[int, str]
     categories: dict[int, Counter[Any]]  # the weight of each
+    levels: dict[int, list[Any]]  # of the ordered categories that are angles
+    texts: set[int]  # the categories that were plain text
+    timed: set[int]  # the timestamps that are not all at midnight
 
 
 def summarise(X: Any, periods: Any, sample_weight: Any = None) -> Summary:
@@ -33,35 +41,60 @@ def summarise(X: Any, periods: Any, sample_weight: Any = None) -> Summary:
     cells = open_table(X)
     weights = read_sample_weight(sample_weight, cells.rows, allow_all_zero=True)
     resolved = resolve_periods(periods, cells.names, cells.width)
-    return summarise_cells(decode_text(cells, resolved.turns), resolved, weights, 1)
+    return summarise_cells(decode_text(cells, resolved), resolved, weights, 1)
 
 
 def summarise_cells(cells: Cells, periods: Periods, weights: Floats, threads: int) -> Summary:
-    kinds, zones, categories = {}, {}, {}
+    moments = core.measure(cells.arrays, periods.turns, weights, Job(threads))
+    strays = find_strays(cells, moments, periods.turns, weights)
+    summary = Summary(
+        cells.names, periods, float(weights.sum()), moments, strays, {}, {}, {}, {}, set(), set()
+    )
     for position, column in cells.special.items():
         name = quote(cells.names, position)
-        kinds[position] = column.kind
-        if column.kind == "category":
-            categories[position] = _weigh_categories(column, weights, name)
+        summary.kinds[position] = column.kind
+        if column.kind == "timestamp" and _has_time_of_day(column, weights):
+            summary.timed.add(position)
+        if column.kind == "text" and position not in periods.cycles:
+            summary.kinds[position] = "category"
+            summary.texts.add(position)
+        if summary.kinds[position] == "category":
+            summary.categories[position] = _weigh_categories(column, weights)
+            _check_count(summary, position)
+        elif column.kind == "ordinal":
+            summary.levels[position] = list(column.levels)
         elif column.zone == UNNAMED_ZONE:
             raise ValueError(
                 f"Column {name} has no single, named time zone. Convert it to the zone whose "
                 "clock matters, such as 'Europe/Lisbon'."
             )
         elif column.zone is not None:
-            zones[position] = column.zone
-    moments = core.measure(cells.arrays, periods.turns, weights, Job(threads))
-    return Summary(cells.names, periods, float(weights.sum()), moments, kinds, zones, categories)
+            summary.zones[position] = column.zone
+    return summary
+
+
+def _has_time_of_day(column: Column, weights: Floats) -> bool:
+    return column.zone is not None or any(
+        ((column.values[rows] % DAY > 0) & (weights[rows] > 0)).any()
+        for rows in (slice(100), slice(None))  # the first rows nearly always tell
+    )
 
 
 def merge(first: Summary, second: Summary) -> Summary:
     """The summary of two partitions taken together."""
     if first.names != second.names or len(first.moments) != len(second.moments):
-        shapes = [part.names or len(part.moments) for part in (first, second)]
-        raise ValueError(f"Partitions differ in their columns: {shapes[0]} and {shapes[1]}.")
+        names = [part.names or list(range(len(part.moments))) for part in (second, first)]
+        raise ValueError(f"Partitions differ in their columns. {describe_difference(*names)}")
     merged = first._replace(
         weight=first.weight + second.weight,
         moments=core.merge_moments(first.moments, second.moments),
+        strays={
+            at: _strays_of(first, at).merge(_strays_of(second, at))
+            for at in first.strays.keys() | second.strays.keys()
+        },
+        texts=first.texts | second.texts,
+        timed=first.timed | second.timed,
+        levels={},
         kinds={},
         zones={},
         categories={},
@@ -73,11 +106,22 @@ def merge(first: Summary, second: Summary) -> Summary:
             merged.kinds[position] = lead.kinds[position]
         if position in lead.zones:
             merged.zones[position] = lead.zones[position]
+        if position in lead.levels:
+            merged.levels[position] = lead.levels[position]
+            if any(
+                part.levels.get(position, lead.levels[position]) != lead.levels[position]
+                for part in (first, second)
+            ):
+                raise ValueError(f"Column {name} has different levels in two partitions.")
         if position in lead.categories:
             ours, theirs = (part.categories.get(position, Counter()) for part in (first, second))
             merged.categories[position] = ours + theirs
-            _check_count(len(merged.categories[position]), name)
+            _check_count(merged, position)
     return merged
+
+
+def _strays_of(summary: Summary, position: int) -> Strays:
+    return summary.strays.get(position) or Strays.none(summary.moments[position])
 
 
 def _leading(first: Summary, second: Summary, position: int, name: str) -> Summary:
@@ -96,19 +140,26 @@ def _leading(first: Summary, second: Summary, position: int, name: str) -> Summa
     return max(filled or (first, second), key=lambda part: position in part.kinds)
 
 
-def _weigh_categories(column: Column, weights: Floats, name: str) -> Counter[Any]:
+def _weigh_categories(column: Column, weights: Floats) -> Counter[Any]:
     totals = np.bincount(np.add(column.values, 1, dtype=np.intp), weights)[1:]
     present = np.flatnonzero(totals)
     weighed: Any = Counter()  # its stubs allow whole counts only
     for code in present.tolist():
         if column.labels[code] is not None:
             weighed[column.labels[code]] += float(totals[code])
-    _check_count(len(weighed), name)
     return Counter(weighed)
 
 
-def _check_count(categories: int, name: str) -> None:
+def check_text(summary: Summary, position: int) -> None:
+    if position in summary.texts:
+        labels = islice(summary.categories.get(position, ()), MAX_CATEGORIES)
+        refuse_disguised(labels, quote(summary.names, position))
+
+
+def _check_count(summary: Summary, position: int) -> None:
+    categories, name = len(summary.categories[position]), quote(summary.names, position)
     if categories > MAX_CATEGORIES:
+        check_text(summary, position)
         raise ValueError(
             f"Column {name} has {categories} categories, and the limit is {MAX_CATEGORIES}. Group "
             "the rare ones, encode it with sklearn's TargetEncoder, or drop it if it is an ID."

@@ -1,11 +1,11 @@
 """What column handling hands to the models."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypedDict, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base import Floats
+from ..base import Floats, Ints
 
 
 class Table(NamedTuple):
@@ -21,22 +21,46 @@ def take_rows(table: Table, rows: slice | NDArray[np.integer[Any]]) -> Table:
     return Table(*(part.T.take(rows, axis=1).T for part in table))
 
 
-# What was learned about a table, as arrays and builtins.
-#
-# For the user's columns:
-#   names            their names, or None for an array
-#   turns            the number given as each one's period, or NaN
-#   kinds            position -> "compass", "category", "timestamp", "date", "time" or "duration"
-#   zones            position -> time zone; categories: position -> sorted labels
-# For each column of `Table.phases`:
-#   phase_source     position of the user's column
-#   phase_name       "wind_dir", "time_day", "x3"
-#   phase_kind       "angle", "compass", or a cycle of time: "day", "week", "year"
-#   phase_period     a turn in the user's units; 24 hours, 7 days from Monday or 365.25 days
-#   phase_turn       a turn as the core sees it, which for a cycle is in seconds
-#   phase_low, phase_high   the range outside which 999 and its like are missing-value codes
-# For each column of `Table.linear`, which holds (value - linear_offset) / linear_scale - centre:
-#   linear_source, linear_name, linear_offset, linear_scale, centre
-#   linear_category  a one-hot column's position in its source's `categories`, else -1
-#   linear_mean      the weighted mean in the user's units, which stands in for a missing number
-State: TypeAlias = dict[str, Any]
+class PhaseRules(TypedDict):
+    """For each column of `Table.phases`."""
+
+    phase_source: Ints  # the position of the user's column
+    phase_name: list[str]  # "wind_dir", "time_day", "x3"
+    phase_kind: list[str]  # "angle", "compass", or a cycle of time: "day", "week", "year"
+    phase_period: Floats  # a turn in the user's units; 24 hours, 7 days from Monday or 365.25 days
+    phase_turn: Floats  # a turn as the core sees it, which for a cycle is in seconds
+
+
+class LinearRules(TypedDict):
+    """For each column of `Table.linear`: (value - linear_offset) / linear_scale - centre."""
+
+    linear_source: Ints
+    linear_name: list[str]
+    linear_category: Ints  # a one-hot column's position in its source's `categories`, else -1
+    linear_mean: Floats  # weighted, in the user's units; stands in for a missing number
+    linear_offset: Floats
+    linear_scale: Floats
+    centre: Floats
+
+
+class State(PhaseRules, LinearRules):
+    """What was learned about a table, as arrays and builtins. These are for the user's columns."""
+
+    names: list[Any] | None  # None for an array
+    turns: Floats  # the number given as the period, or NaN
+    kinds: dict[int, str]  # by position, the `Column.kind` of those that are not plain numbers
+    zones: dict[int, str]
+    categories: dict[int, list[Any]]  # sorted
+    levels: dict[int, list[Any]]  # in order, of the ordered categories that are angles
+    low: Floats  # outside these bounds, 999 and its like are missing-value codes
+    high: Floats
+    reach: Floats  # the largest size of a wrapped angle, else NaN
+    strict: bool  # False for a model from format 1, which goes on reading tables as it did
+
+
+def from_format_1(old: dict[str, Any]) -> State:
+    state: Any = {**old, "levels": {}, "reach": np.full(len(old["turns"]), np.nan), "strict": False}
+    for bound, anywhere in (("low", -np.inf), ("high", np.inf)):
+        state[bound] = np.full(len(old["turns"]), anywhere)
+        state[bound][old["phase_source"]] = state.pop(f"phase_{bound}")
+    return cast(State, state)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base import Floats
-from ..columns import State, fit_ranks
+from ..columns import Ranks, fit_ranks
 from ..columns.ranks import stack_ranks
 
 # Each merge moves a rank by at most half of one over this; fitted ranks are 8 times coarser.
@@ -47,7 +47,7 @@ def join_sketches(*sketches: Sketch) -> Sketch:
     return sketch(*map(np.concatenate, zip(*sketches, strict=True)))
 
 
-def learn_ranks(sketches: list[Sketch]) -> State:
+def learn_ranks(sketches: list[Sketch]) -> Ranks:
     """The state of `fit_ranks`, from one sketch for each linear column."""
     states = [fit_ranks(values[:, None], masses)[0] for values, masses in sketches]
     return stack_ranks([(state["knots"], state["ranks"]) for state in states])

@@ -36,7 +36,9 @@ class Reader(NamedTuple):
                 f"Partition {partition.number} had {self.sizes[partition.number]} rows in one pass "
                 f"and {len(labels)} in the next. Write the table to files, and fit from those."
             )
-        return Rows(*read_columns(self.columns, X), labels, weights, np.empty((len(labels), 0)))
+        return Rows(
+            *read_columns(self.columns, X, check=False), labels, weights, np.empty((len(labels), 0))
+        )
 
 
 class _Census(NamedTuple):

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from ..base import Floats
 from ..base.codes import as_builtin
 from ..columns import State, Table
-from ..columns.cells import open_table
 from ..columns.decoding import conform
+from ..columns.records import open_later
 
 
 class Term(NamedTuple):
@@ -63,5 +63,5 @@ def select_terms(state: State, columns: Any) -> list[Term]:
 
 def user_values(state: State, X: Any) -> Callable[[Term], NDArray[Any]]:
     """A term's column as given: numbers with NaN for a gap, or positions among its categories."""
-    cells = conform(open_table(X), state)
+    cells = conform(open_later(X, state["names"]), state)
     return lambda term: cells.column(term.source).values

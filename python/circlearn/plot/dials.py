@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base import check_choice
-from ..columns.compass import is_axial
+from ..columns.words import is_axial
 
 
 class Dial(NamedTuple):

@@ -213,4 +213,4 @@ class DirectionalSVCCV(TabularClassifier):
         weights = targets.kept_sample_weight()
         grid = make_grid(self, self._learn_columns(X, cells, weights, centre=True), weights)
         given = None if sample_weight is None else targets.sample_weight
-        return Data(X, cells, *encode_labels(y), given, weights > 0), grid
+        return Data(X, cells, self.columns_, *encode_labels(y), given, weights > 0), grid

@@ -25,6 +25,7 @@ class Data(NamedTuple):
 
     X: Any
     cells: Cells
+    columns: State  # as learned from every row
     classes: NDArray[Any]
     labels: Ints  # positions in `classes`
     sample_weight: Floats | None
@@ -99,7 +100,9 @@ def read_fold(data: Data, split: Split, model: Any, keep_rows: bool) -> Fold:
     # Rows of weight 0 are read, but leave no trace in what is learned.
     learning = np.concatenate([targets.kept_sample_weight(), np.zeros(len(test))])
     cells = _take_cells(data.cells, np.concatenate([train, test]))
-    columns, table = fit_cells(cells, model.periods, model.scale, learning, True, 1)
+    columns, table = fit_cells(
+        cells, model.periods, model.scale, learning, True, 1, whole=data.columns
+    )
     return Fold(
         columns,
         take_rows(table, slice(len(train))),

@@ -28,7 +28,7 @@ def start_stream(
     row_weights = read_sample_weight(sample_weight, cells.rows)
     if weights.any():
         row_weights = row_weights * (weights > 0)
-    return model._learn_columns(X, cells, row_weights, centre=True), labels, weights
+    return model._learn_columns(X, cells, row_weights, centre=True, stream=True), labels, weights
 
 
 def stream_targets(

@@ -59,3 +59,8 @@ def test_given_names_replace_the_numbered_ones():
 def test_bad_harmonics(harmonics):
     with pytest.raises(ValueError, match="n_harmonics"):
         CircularEncoder(n_harmonics=harmonics).fit([[1]])
+
+
+def test_one_record_gives_a_frame_of_one_row():
+    encoder = CircularEncoder(PERIODS).set_output(transform="pandas").fit(FRAME)
+    assert_allclose(encoder.transform(FRAME.iloc[2]), [[0, 1, -1, 0, 5, 1, 0]], atol=1e-15)

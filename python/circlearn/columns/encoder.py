@@ -1,5 +1,6 @@
 """Angles as cosines and sines, for models that know nothing of circles."""
 
+import functools
 from collections import Counter
 from typing import Any, Self
 
@@ -9,8 +10,11 @@ from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..base import Floats, all_or_nothing, check_integer, public
-from ..columns import Table, TabularEstimator, rename_outputs
-from .features import embed, name_features
+from .classifier import TabularEstimator
+from .embedding import embed, name_features
+from .learning import rename_outputs
+from .records import as_record
+from .table import Table
 
 MAX_HARMONICS = 1000
 
@@ -99,3 +103,17 @@ class CircularEncoder(TransformerMixin, TabularEstimator):
     def _encode(self, table: Table) -> Floats:
         cells = 2 * self.n_harmonics_ * table.phases.size + table.linear.size
         return embed(table, self.n_harmonics_, self._threads_for(cells))
+
+
+_transform = CircularEncoder.transform
+
+
+@functools.wraps(_transform)
+def _transform_record(self: CircularEncoder, X: Any) -> Floats:
+    # scikit-learn's wrapper for `set_output` would take a Series' field names for row labels.
+    names = self.columns_["names"] if hasattr(self, "columns_") else None
+    record = as_record(X, names) if names else None
+    return _transform(self, X if record is None else record)
+
+
+CircularEncoder.transform = _transform_record  # type: ignore[method-assign]
