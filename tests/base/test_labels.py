@@ -54,6 +54,7 @@ def test_a_rare_class_is_found(classes):
         [0, np.nan, 1],
         pa.chunked_array([pa.array([0, None, 1]).dictionary_encode()]),
         pa.array(["a", None, "b"]).dictionary_encode(null_encoding="encode"),
+        pa.table({"y": pa.array(["a", None, "b"]).dictionary_encode()}),
         pd.cut([1, 50, 5], [0, 2, 9]),
         pl.Series([0, None, 1]),
         np.ma.array([0, 1, 2], mask=[0, 1, 0]),

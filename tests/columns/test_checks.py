@@ -129,6 +129,7 @@ def test_unchecked_values_are_taken_as_meant():
         state, table = fit(values, (360, "unchecked"))
         assert_allclose(table.phases[:, 0] * 360, values % 360)
         assert read_columns(state, [[9999]]).phases == 279 / 360
+    assert fit_columns([[999, 999]], (360, "unchecked"), None)[1].phases.shape == (1, 2)
     assert fit(np.r_[WARMTH, -9999], "unchecked")[1].linear[-1] == -9999
 
 

@@ -118,7 +118,8 @@ def test_the_limit_on_categories():
 
 @pytest.mark.parametrize("library", [pd, pl])
 @pytest.mark.parametrize(
-    "text", ["1,5", "1.5", "12%", "NNE", "2024-03-01T06:00Z", "1/3/24", "3 Mar 2024", "06:30"]
+    "text",
+    ["1,5", "1.5", "12%", "3.5 km", "NNE", "2024-03-01T06:00Z", "1/3/24", "3 Mar 2024", "06:30"],
 )
 def test_numbers_times_and_directions_as_text_are_not_categories(library, text):
     X = library.DataFrame({"c": [text, None]})
@@ -143,9 +144,10 @@ def test_a_lazy_frame_is_refused():
         fit_columns(pl.LazyFrame({"a": [1]}), None, None)
 
 
-def test_the_word_among_numbers_is_the_one_shown():
-    with pytest.raises(ValueError, match="such as 'trace'"):
-        linear(["0.5", "trace", "12"])
+@pytest.mark.parametrize("word", ["trace", "NA", "−3", "4,5"])
+def test_the_word_among_numbers_is_the_one_shown(word):
+    with pytest.raises(ValueError, match=f"such as '{word}'"):
+        linear(["0.5", word, "12"])
 
 
 def test_repeated_names_are_refused():
@@ -244,3 +246,9 @@ def test_one_fault_among_many_columns_gets_a_short_message():
         with pytest.raises(ValueError, match=named) as caught:
             call()
         assert len(str(caught.value)) < 400
+
+
+def test_a_record_for_a_model_trained_on_an_array():
+    state, table = fit_columns([[90, 1.0], [180, 2.0]], {0: 360}, None)
+    for record in (pd.Series([180, 2.0]), {1: 2.0, 0: 180}):
+        assert_array_equal(np.hstack(read_columns(state, record)), np.hstack(table)[1:])

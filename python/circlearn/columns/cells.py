@@ -76,6 +76,8 @@ def _as_array(X: Any) -> NDArray[Any]:
 
 
 def _open_array(names: list[Any] | None, array: NDArray[Any]) -> Cells:
+    if array.dtype.names:
+        refuse_other_tables(array)
     if array.ndim > 2:
         raise ValueError(
             f"Expected a 2D table for X, got {array.ndim}D with shape {array.shape}. Reshape your "

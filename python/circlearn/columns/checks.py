@@ -53,6 +53,7 @@ _CONVENTIONS = (
 # fmt: on
 
 _WRAPPED = 1.25  # the turns that a wrapped angle may span
+_FAR = 1.5  # turns from the middle of an angle's values
 _FEW_ROWS = 12  # say nothing of a column's range
 _LARGE_BATCH = 100
 _MANY_ROWS = 500  # show how heavy a linear column's tail is
@@ -86,14 +87,13 @@ def find_strays(cells: Cells, moments: Floats, turns: Floats, weights: Floats) -
         if not (is_wide or low in codes or high in codes):
             continue
         values, strays = cells.column(position).values, set[float]()
+        middle = _middle_of_bulk(values, weights, turn) if is_wide else None
+        if middle is None and codes.isdisjoint((low, high)):
+            continue
         values = values[(weights > 0) & ~np.isnan(values)].astype(np.float64, copy=False)
-        if is_wide:
-            middle = np.sort(values[:: len(values) // 256 + 1])
-            is_far = np.abs(values - middle[len(middle) // 2]) > 1.5 * turn
-            if (
-                4 * is_far.sum() < len(values)
-                and len(far := np.unique(values[is_far])) <= _FEW_STRAYS
-            ):
+        if middle is not None:
+            is_far = np.abs(values - middle) > _FAR * turn
+            if len(far := np.unique(values[is_far])) <= _FEW_STRAYS:
                 values, strays = values[~is_far], set(far.tolist())
         while True:
             low, high = float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
@@ -103,6 +103,15 @@ def find_strays(cells: Cells, moments: Floats, turns: Floats, weights: Floats) -
         if strays:
             found[position] = Strays(frozenset(strays), low, high, len(values))
     return found
+
+
+def _middle_of_bulk(values: Floats, weights: Floats, turn: float) -> float | None:
+    """None for a counter, whose values are spread over many turns."""
+    rows = slice(None, None, len(values) // 256 + 1)
+    sample = np.sort(values[rows][(weights[rows] > 0) & ~np.isnan(values[rows])]).tolist()
+    if not sample or sample[-1 - len(sample) // 8] - sample[len(sample) // 8] > 2 * turn:
+        return None
+    return float(sample[len(sample) // 2])
 
 
 def check_training(
@@ -177,11 +186,15 @@ def learn_reach(moments: Floats, turns: Floats) -> Floats:
 
 
 def _check_later_codes(state: State, cells: Cells, position: int) -> None:
-    values, turn = cells.column(position).values.astype(np.float64), state["turns"][position]
-    far = values[(values < state["low"][position]) | (values > state["high"][position])]
+    values, turn = cells.column(position).values, state["turns"][position]
+    lowest, highest = state["low"][position], state["high"][position]
     known = _CODES if math.isnan(turn) else _ANGLE_CODES if state["strict"] else _FORMAT_1_CODES
-    low, high = float(far.min()), float(far.max())
-    is_code = np.isin(far, [code for code in known if low <= code <= high])
+    low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+    if not (possible := [c for c in known if low <= c <= high and not lowest <= c <= highest]):
+        return
+    values = values.astype(np.float64)
+    far = values[(values < lowest) | (values > highest)]
+    is_code = np.isin(far, possible)
     others = far[~is_code]
     for code in np.unique(far[is_code]).tolist():
         # In a counter that runs past it, a code is a value like its neighbours.
@@ -197,13 +210,13 @@ def _check_units(
     names: list[object] | None, moments: Floats, turns: Floats, trained: Floats | None
 ) -> None:
     faults = []
-    for position in np.flatnonzero((moments[:, 5] >= _FEW_ROWS) & (turns > 0)).tolist():
-        turn, (low, high, rows, unlike_clock) = (
-            float(turns[position]),
-            moments[position, 3:].tolist(),
-        )
+    extents = zip(turns.tolist(), moments[:, 3:].tolist(), strict=True)
+    for position, (turn, (low, high, rows, unlike_clock)) in enumerate(extents):
+        if not (rows >= _FEW_ROWS and turn > 0):
+            continue
         for rule in _CONVENTIONS:
-            if turn not in rule.periods or (rule.is_whole and unlike_clock):
+            is_possible = turn in rule.periods and high <= rule.ranges[0][1]
+            if not is_possible or (rule.is_whole and unlike_clock):
                 continue
             filled = rule.filled if rule.is_whole else min(rule.filled, max(0.7, 1 - 6 / rows))
             fits = any(
@@ -217,7 +230,7 @@ def _check_units(
         return
     position, turn, low, high, rule = faults[0]
     fix = rule.fix if trained is None else "convert them to the units of training"
-    more = f" {len(faults) - 1} more columns are like it." if len(faults) > 1 else ""
+    more = f" Other columns like it: {len(faults) - 1}." if len(faults) > 1 else ""
     raise ValueError(
         f"Column {quote(names, position)} runs from {low:g} to {high:g}, which looks like "
         f"{rule.reading}, but its period is {_spell(turn)}.{more} "

@@ -57,7 +57,7 @@ class TabularEstimator(Estimator):
         # scikit-learn's checks take longer than reading a row, so they run only to complain.
         if not hasattr(self, "columns_"):
             check_is_fitted(self, "columns_")
-        cells = open_later(X, self.columns_["names"])
+        cells = open_later(X, self.columns_)
         if cells.names != self.columns_["names"] or cells.width != self.n_features_in_:
             compare_columns(self, X, cells.names, self.columns_["names"])
         require_rows(cells)

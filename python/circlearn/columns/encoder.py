@@ -10,6 +10,7 @@ from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..base import Floats, all_or_nothing, check_integer, public
+from ..base.names import list_names
 from .classifier import TabularEstimator
 from .embedding import embed, name_features
 from .learning import rename_outputs
@@ -87,12 +88,14 @@ class CircularEncoder(TransformerMixin, TabularEstimator):
                     f"({self.n_features_in_}), got {len(given)}."
                 )
             if given != (seen := list(getattr(self, "feature_names_in_", given))):
-                raise ValueError(f"input_features is not equal to feature_names_in_, {seen}.")
+                raise ValueError(
+                    f"input_features is not equal to feature_names_in_, {list_names(seen)}."
+                )
             state = rename_outputs(state, given)
         names = name_features(state, self.n_harmonics_)
         if repeated := [name for name, count in Counter(names).items() if count > 1]:
             raise ValueError(
-                f"More than one output would be named {repeated}. Rename a column of X."
+                f"More than one output would be named {list_names(repeated)}. Rename a column of X."
             )
         return np.array(names, dtype=object)
 
@@ -111,8 +114,7 @@ _transform = CircularEncoder.transform
 @functools.wraps(_transform)
 def _transform_record(self: CircularEncoder, X: Any) -> Floats:
     # scikit-learn's wrapper for `set_output` would take a Series' field names for row labels.
-    names = self.columns_["names"] if hasattr(self, "columns_") else None
-    record = as_record(X, names) if names else None
+    record = as_record(X, self.columns_) if hasattr(self, "columns_") else None
     return _transform(self, X if record is None else record)
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from ..base import Floats, Ints, check_choice
 from .cells import quote
 from .checks import check_training, learn_bounds, learn_reach
-from .clock import CYCLES, CYCLES_OF_KIND, DAY
+from .clock import CYCLES, CYCLES_OF_KIND
+from .coverage import covered_cycles
 from .decoding import describe
 from .faults import infinite_value, too_large
 from .summary import Summary, check_text
@@ -17,10 +18,6 @@ from .table import LinearRules, PhaseRules, State
 SCALES = ("standard", "minmax", None)
 # A spread this small beside the mean is rounding noise, which scaling would blow up.
 _NOISE = 4 * np.finfo(np.float64).eps
-# The share of a turn that training must span before a cycle is used unasked. In less, each phase is
-# one moment, and the model would carry that moment's weather forward.
-_NEARLY_A_TURN = 0.9
-_SHORTEST_SPAN = {"date": DAY, "span": 28 * DAY}  # the time that the last row stands for
 
 
 def learn_state(
@@ -115,20 +112,10 @@ def _choose_cycles(
         elif asked or stream or kind == "time":
             chosen[position] = asked or offered
         else:
-            chosen[position] = _covered_cycles(summary, position)
+            chosen[position] = covered_cycles(
+                kind, summary.coverage[position], summary.moments[position]
+            )
     return chosen
-
-
-def _covered_cycles(summary: Summary, position: int) -> tuple[str, ...]:
-    kind, (low, high) = summary.kinds[position], summary.moments[position, 3:5]
-    if kind == "timestamp" and position not in summary.timed:  # as pandas holds dates
-        kind = "date"
-    days = (high - low + _SHORTEST_SPAN.get(kind, 0)) / DAY
-    return tuple(
-        cycle
-        for cycle in CYCLES_OF_KIND[kind]
-        if days >= _NEARLY_A_TURN * (1 if cycle == "day" else CYCLES[cycle].period)
-    )
 
 
 def _how_to_parse(kind: str, largest: float) -> str:

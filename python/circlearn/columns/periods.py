@@ -74,6 +74,8 @@ def _read_cycles(period: Any) -> tuple[str, ...]:
 
 
 def _by_position(periods: Any, names: list[Any] | None, width: int) -> dict[int, Any]:
+    if isinstance(periods, tuple) and len(periods) == 2 and _is_unchecked(periods[1]):
+        return dict.fromkeys(range(width), periods)
     if isinstance(periods, list | tuple):
         if len(periods) != width:
             raise ValueError(
@@ -90,8 +92,9 @@ def _by_position(periods: Any, names: list[Any] | None, width: int) -> dict[int,
         key = as_builtin(given)  # as the names are stored
         is_index = isinstance(key, Integral) and not isinstance(key, bool) and 0 <= int(key) < width
         if key not in positions and not is_index:
-            close = difflib.get_close_matches(str(key), list(map(str, names or ())), n=1)
-            guess = f"Did you mean {close[0]!r}? " if close else ""
+            lowered = {str(name).lower(): name for name in names or ()}
+            close = difflib.get_close_matches(str(key).lower(), lowered, n=1)
+            guess = f"Did you mean {lowered[close[0]]!r}? " if close else ""
             raise ValueError(
                 f"periods names {key!r}, which is not a column. {guess}"
                 f"{_list_columns(names, width)}"

@@ -40,7 +40,7 @@ def read_columns(state: State, X: Any, threads: int = 1, *, check: bool = True) 
 
     Part of the training table needs no `check` for missing-value codes and changed units.
     """
-    return read_cells(state, open_later(X, state["names"]), threads, check=check)
+    return read_cells(state, open_later(X, state), threads, check=check)
 
 
 def fit_cells(

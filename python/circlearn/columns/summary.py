@@ -11,8 +11,9 @@ from ..base import Floats, Job, read_sample_weight
 from ..base.names import describe_difference
 from .cells import Cells, open_table, quote
 from .checks import Strays, find_strays
-from .clock import DAY, UNNAMED_ZONE
+from .clock import UNNAMED_ZONE
 from .column import Column
+from .coverage import NO_COVERAGE, Coverage, measure_coverage
 from .decoding import decode_text, describe
 from .periods import Periods, resolve_periods
 from .words import refuse_disguised
@@ -33,7 +34,7 @@ class Summary(NamedTuple):
     categories: dict[int, Counter[Any]]  # the weight of each
     levels: dict[int, list[Any]]  # of the ordered categories that are angles
     texts: set[int]  # the categories that were plain text
-    timed: set[int]  # the timestamps that are not all at midnight
+    coverage: dict[int, Coverage]  # of the dates and timestamps with no named cycle
 
 
 def summarise(X: Any, periods: Any, sample_weight: Any = None) -> Summary:
@@ -48,13 +49,13 @@ def summarise_cells(cells: Cells, periods: Periods, weights: Floats, threads: in
     moments = core.measure(cells.arrays, periods.turns, weights, Job(threads))
     strays = find_strays(cells, moments, periods.turns, weights)
     summary = Summary(
-        cells.names, periods, float(weights.sum()), moments, strays, {}, {}, {}, {}, set(), set()
+        cells.names, periods, float(weights.sum()), moments, strays, {}, {}, {}, {}, set(), {}
     )
     for position, column in cells.special.items():
         name = quote(cells.names, position)
         summary.kinds[position] = column.kind
-        if column.kind == "timestamp" and _has_time_of_day(column, weights):
-            summary.timed.add(position)
+        if column.kind in ("timestamp", "date", "span") and position not in periods.cycles:
+            summary.coverage[position] = measure_coverage(column, weights)
         if column.kind == "text" and position not in periods.cycles:
             summary.kinds[position] = "category"
             summary.texts.add(position)
@@ -73,13 +74,6 @@ def summarise_cells(cells: Cells, periods: Periods, weights: Floats, threads: in
     return summary
 
 
-def _has_time_of_day(column: Column, weights: Floats) -> bool:
-    return column.zone is not None or any(
-        ((column.values[rows] % DAY > 0) & (weights[rows] > 0)).any()
-        for rows in (slice(100), slice(None))  # the first rows nearly always tell
-    )
-
-
 def merge(first: Summary, second: Summary) -> Summary:
     """The summary of two partitions taken together."""
     if first.names != second.names or len(first.moments) != len(second.moments):
@@ -93,7 +87,10 @@ def merge(first: Summary, second: Summary) -> Summary:
             for at in first.strays.keys() | second.strays.keys()
         },
         texts=first.texts | second.texts,
-        timed=first.timed | second.timed,
+        coverage={
+            at: first.coverage.get(at, NO_COVERAGE).merge(second.coverage.get(at, NO_COVERAGE))
+            for at in first.coverage.keys() | second.coverage.keys()
+        },
         levels={},
         kinds={},
         zones={},
@@ -153,7 +150,7 @@ def _weigh_categories(column: Column, weights: Floats) -> Counter[Any]:
 def check_text(summary: Summary, position: int) -> None:
     if position in summary.texts:
         labels = islice(summary.categories.get(position, ()), MAX_CATEGORIES)
-        refuse_disguised(labels, quote(summary.names, position))
+        refuse_disguised(list(labels), quote(summary.names, position))
 
 
 def _check_count(summary: Summary, position: int) -> None:

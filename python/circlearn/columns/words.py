@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any
 
 _POINTS = (
@@ -33,10 +33,14 @@ _CLOCK = re.compile(r"(\d\d?):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?\s*(?:([ap])\.?m
 # The seconds in one unit, for the periods that are a day in hours, minutes or seconds.
 CLOCK_UNITS = {24.0: 3600.0, 1440.0: 60.0, 86400.0: 1.0}
 
-_LIKE_NUMBER = re.compile(r"[-+(<>$€£ ]*[.,]?\d[\d.,'\s]*(e[+-]?\d+)?[-)%°$€£ ]*|[+-]?inf")
+_PLAIN_NUMBER = re.compile(r"[+-]?[0-9]*\.?[0-9]+")
+_LIKE_NUMBER = re.compile(
+    r"[-+(<>$€£ ]*[.,]?\d[\d.,'\s]*(e[+-]?\d+)?[-)%°$€£ ]*|[+-]?inf"
+    r"|-?\d+([.,]\d+ ?[a-zµ°/]{1,5}| ?°[cf])"  # with a unit
+)
 _MONTH = "(" + "|".join(name[:3] for name in _MONTHS) + r")[a-z]*\.?"
 _LIKE_TIME = re.compile(
-    rf"([a-z]+,? )?(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}(?![\d-])|\d\d?[ -]{_MONTH}[ ,-]+\d\d"
+    rf"([a-z]+,? )?(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}(?![\d.-])|\d\d?[ -]{_MONTH}[ ,-]+\d\d"
     rf"|{_MONTH} \d\d?,? \d{{4}})|\d\d?:\d\d|(19|20)\d\d-[01]\d$|\d{{8}}t\d{{4}}"
 )
 
@@ -99,7 +103,7 @@ def unreadable_angle(label: str, period: float, column: str) -> ValueError:
     return ValueError(f"Column {column} has the period {period:g}, but holds {label!r}, {advice}")
 
 
-def refuse_disguised(labels: Iterable[Any], column: str) -> None:
+def refuse_disguised(labels: Collection[Any], column: str) -> None:
     """Refuse text without a period that is mostly numbers, times or compass points."""
     texts = {label: text for label in labels if (text := _tidy(label)) not in _NO_DIRECTION}
     numbers = {label for label, text in texts.items() if _LIKE_NUMBER.fullmatch(text)}
@@ -110,7 +114,8 @@ def refuse_disguised(labels: Iterable[Any], column: str) -> None:
         fix = "Parse it, as pandas.to_datetime does, or give clock times the period 24"
     elif numbers and 2 * len(numbers) >= len(texts):
         # One stray word turns a whole column of numbers into text, so that word is the one to show.
-        examples, what = (texts.keys() - numbers) or numbers, "numbers"
+        unparsed = {label for label in labels if not _PLAIN_NUMBER.fullmatch(str(label))}
+        examples, what = (unparsed - numbers) or unparsed or numbers, "numbers"
         fix = (
             "Parse it (read_csv takes decimal=',' for decimal commas, and na_values or null_values "
             "for marks of a gap)"

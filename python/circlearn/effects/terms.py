@@ -63,5 +63,5 @@ def select_terms(state: State, columns: Any) -> list[Term]:
 
 def user_values(state: State, X: Any) -> Callable[[Term], NDArray[Any]]:
     """A term's column as given: numbers with NaN for a gap, or positions among its categories."""
-    cells = conform(open_later(X, state["names"]), state)
+    cells = conform(open_later(X, state), state)
     return lambda term: cells.column(term.source).values

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..base import Floats, Ints, read_sample_weight
+from ..base.codes import as_builtin
 from ..base.labels import encode_labels, require_classes, require_label_count
 from ..base.targets import weigh_classes
 from ..columns import Table, TabularClassifier
@@ -41,7 +42,7 @@ def stream_targets(
             "rows. Pass a dict, such as one from sklearn.utils.compute_class_weight."
         )
     known = model.classes_.tolist()
-    if classes is not None and set(np.asarray(classes).tolist()) != set(known):
+    if classes is not None and set(map(as_builtin, np.asarray(classes).tolist())) != set(known):
         raise ValueError(f"classes is {classes!r}, but earlier calls fixed it as {known}.")
     labels = require_classes("y", y, model.classes_)
     require_label_count(rows, len(labels))
