@@ -12,17 +12,58 @@ namespace circlearn {
 
 namespace py = pybind11;
 
+// Once Python is shutting down, it ends a daemon thread that asks for the GIL by unwinding its
+// stack, which C++ frames answer by aborting. This parks the thread instead, as Python 3.14 does.
+// `step` calls only Python's C API, so nothing else can unwind through it.
+template <class Step>
+void park_if_exiting(const Step& step) {
+  struct Guard {
+    bool finished = false;
+    ~Guard() {
+      while (!finished) std::this_thread::sleep_for(std::chrono::hours{1});
+    }
+  } guard;
+  step();
+  guard.finished = true;
+}
+
+// Use this in place of py::gil_scoped_release.
+class ReleasedGil {
+ public:
+  ReleasedGil() : thread_(PyEval_SaveThread()) {}
+  ReleasedGil(const ReleasedGil&) = delete;
+  ReleasedGil& operator=(const ReleasedGil&) = delete;
+  // A noexcept function may terminate without running the guard.
+  ~ReleasedGil() noexcept(false) { acquire(); }
+
+  // Runs signal handlers and then report(done), unless that is None. Throws what they raise.
+  void check_in(const py::handle& report, double done) const {
+    acquire();
+    park_if_exiting([&] {
+      if (PyErr_CheckSignals() != 0 || report.is_none()) return;
+      Py_XDECREF(PyObject_CallFunction(report.ptr(), "d", done));
+    });
+    std::exception_ptr error;
+    if (PyErr_Occurred() != nullptr) error = std::make_exception_ptr(py::error_already_set());
+    PyEval_SaveThread();
+    if (error) std::rethrow_exception(error);
+  }
+
+ private:
+  void acquire() const {
+    park_if_exiting([this] { PyEval_RestoreThread(thread_); });
+  }
+
+  PyThreadState* thread_;
+};
+
 // Returns work(team), which must not touch Python objects. `job` is a circlearn.base.Job.
 template <class Work>
 auto with_team(const py::object& job, const Work& work) {
   const int threads = job.attr("threads").cast<int>();
   const py::object report = job.attr("report");
-  Monitor monitor([&report](double done) {
-    const py::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    if (!report.is_none()) report(done);
-  });
-  const py::gil_scoped_release released;
+  const ReleasedGil released;
+  Monitor monitor([&](double done) { released.check_in(report, done); });
   Team team(threads, monitor);
   return work(team);
 }

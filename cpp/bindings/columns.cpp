@@ -79,7 +79,7 @@ const Topic columns_topic("columns", [](py::module_& module) {
   module.def("measure", measure_arrays);
   module.def("merge_moments", merge_moments);
   module.def("convert", convert_arrays);
-  module.def("rank_knots", rank_knots, py::call_guard<py::gil_scoped_release>());
+  module.def("rank_knots", rank_knots, py::call_guard<ReleasedGil>());
   module.def("interpolate_ranks", rank_array);
   module.def("embed", embed_table);
 });

@@ -51,7 +51,7 @@ const Topic kernels_topic("kernels", [](py::module_& module) {
          const OptionalCodes& codes, const OptionalLevels& levels) {
         const Table table = read_table(phases, linear, codes, levels);
         const KernelSpec spec = read_kernel(kernel, phases.cols(), table.codes.cols());
-        const py::gil_scoped_release released;
+        const ReleasedGil released;
         return embed(spec, table.phases, table.linear, table.codes);
       },
       "kernel"_a, "phases"_a, "linear"_a, "codes"_a = py::none(), "levels"_a = py::none());
@@ -62,7 +62,7 @@ const Topic kernels_topic("kernels", [](py::module_& module) {
         require(angles >= 0 && categories >= 0 && angles <= points.cols() &&
                     categories <= points.cols() - spec.angle_coordinates(),
                 "the points lack some angles or categories");
-        const py::gil_scoped_release released;
+        const ReleasedGil released;
         return kernel_origin(spec, points);
       },
       "kernel"_a, "angles"_a, "points"_a, "categories"_a = 0);

@@ -149,7 +149,7 @@ RowMatrix magnitudes(const py::object& source, const py::object& bank) {
     filters.bands.push_back({field<int>(band, "first"), arrays.matrix(band.attr("synthesis")),
                              arrays.matrix(band.attr("pooling"))});
   }
-  const py::gil_scoped_release released;
+  const ReleasedGil released;
   return root_magnitudes(spectra, filters);
 }
 
@@ -173,7 +173,7 @@ const Topic lvq_topic("lvq", [](py::module_& module) {
     return fit_sharpness(read_samples(arrays, distances), doubt);
   });
   module.def("root_magnitudes", magnitudes);
-  module.def("largest_magnitude", largest_magnitude, py::call_guard<py::gil_scoped_release>());
+  module.def("largest_magnitude", largest_magnitude, py::call_guard<ReleasedGil>());
 });
 
 }  // namespace

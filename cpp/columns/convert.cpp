@@ -70,7 +70,9 @@ Index rescale(const LinearRules& rules, Index column, const double* values, Inde
   const double mean = rules.mean[column];
   const double offset = rules.offset[column];
   const double scale = rules.scale[column];
-  const auto is_usable = [](double value) { return std::abs(value) <= kLargestScaled; };
+  const auto is_usable = [keeps_gaps = std::isnan(mean)](double value) {
+    return (std::abs(value) <= kLargestScaled) | (keeps_gaps & std::isnan(value));
+  };
   Index usable = 0;
   for (Index row = 0; row < count; ++row) {
     const double value = ((std::isnan(values[row]) ? mean : values[row]) - offset) / scale - centre;

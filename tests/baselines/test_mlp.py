@@ -1,10 +1,12 @@
 import pickle
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from circlearn import DirectionalMLPClassifier
 
@@ -70,18 +72,47 @@ def test_a_fitted_model_needs_no_torch(torch, monkeypatch):
 
 def test_without_torch_fit_says_what_to_install(monkeypatch):
     hide_torch(monkeypatch)
-    with pytest.raises(ImportError, match=r"circlearn\[deep\]"):
+    with pytest.raises(ImportError, match="pip install torch"):
         DirectionalMLPClassifier().fit(*sample(2))
 
 
-def test_the_products_gradients_match_finite_differences():
-    torch = pytest.importorskip("torch")
-    from circlearn.baselines.network import _product
+@pytest.mark.parametrize("mode", ["inference_mode", "no_grad"])
+def test_a_fit_where_the_caller_has_turned_gradients_off(torch, mode):
+    X, y = sample(2)
+    model = DirectionalMLPClassifier(360, **SMALL | {"max_iter": 2})
+    expected = model.fit(X, y).decision_function(X)
+    with getattr(torch, mode)():
+        assert_array_equal(model.fit(X, y).decision_function(X), expected)
 
-    operands = [
-        torch.rand(shape, dtype=torch.float64, requires_grad=True) for shape in [(5, 3), (3, 4)]
-    ]
-    assert torch.autograd.gradcheck(_product, operands)
+
+def test_overlapping_fits_leave_the_process_its_threads(torch, monkeypatch):
+    from circlearn.baselines import network
+
+    def counts():
+        with ThreadPoolExecutor(1) as new_thread:
+            fresh = new_thread.submit(torch.get_num_threads).result()
+        return fresh, torch.get_num_threads(), [pool["num_threads"] for pool in threadpool_info()]
+
+    def fit():
+        return DirectionalMLPClassifier(360, **SMALL | {"max_iter": 2}).fit(X, y).coefs_[0]
+
+    def pause(*arguments):
+        """The first fit to start is the first to end, which nested settings would get wrong."""
+        is_first = not started[0].is_set()
+        started[not is_first].set()
+        started[1].wait(60) if is_first else first.result(60)
+        return prepare(*arguments)
+
+    X, y = sample(2)
+    expected, before = fit(), counts()
+    started, prepare = [threading.Event(), threading.Event()], network._weighted_rows
+    monkeypatch.setattr(network, "_weighted_rows", pause)
+    with ThreadPoolExecutor(2) as pool:
+        first = pool.submit(fit)
+        started[0].wait(60)
+        assert_array_equal(pool.submit(fit).result(), expected)
+    assert_array_equal(first.result(), expected)
+    assert counts() == before
 
 
 def test_blas_threads_do_not_change_the_model():

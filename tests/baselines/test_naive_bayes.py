@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 from scipy.special import i0e, i1e, log_softmax
-from sklearn.naive_bayes import CategoricalNB, GaussianNB
+from sklearn.naive_bayes import BernoulliNB, CategoricalNB, GaussianNB
 
 from circlearn import VonMisesNB
 from circlearn.baselines.von_mises import concentration
@@ -77,3 +77,54 @@ def test_constant_columns_say_nothing():
 
 def test_balanced_class_weights_make_the_prior_uniform():
     assert_allclose(VonMisesNB(class_weight="balanced").fit(*sample(3)).class_prior_, 1 / 3)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_missing_number_drops_out_of_the_product(classes):
+    rng = np.random.default_rng(0)
+    y = rng.integers(0, classes, 4000)
+    X = rng.normal(1.5 * y[:, None], 1, (4000, 2))
+    X[rng.random(X.shape) < 0.5] = np.nan
+    model = VonMisesNB().fit(X, y)
+    means, spreads = (
+        np.array([moment(X[y == label], axis=0) for label in range(classes)])
+        for moment in (np.nanmean, np.nanstd)
+    )
+    assert_allclose(model.mean_, means)
+    assert_allclose(model.std_, spreads)
+    assert_allclose(model.mean_[1], 1.5, atol=0.1)
+    joint = np.nansum(stats.norm.logpdf(X[:, None], means, spreads), axis=2) + np.log(
+        np.bincount(y)
+    )
+    assert_allclose(model.predict_log_proba(X), log_softmax(joint, axis=1), atol=1e-9)
+
+
+def test_a_number_at_the_mean_is_no_gap():
+    X, y = np.array([[0], [1], [1], [2], [2], [2], [3], [3], [4.0]]), [0, 0, 1, 1, 1, 0, 1, 0, 0]
+    expected = GaussianNB(var_smoothing=0).fit(X, y).predict_proba(X)
+    assert_allclose(VonMisesNB().fit(X, y).predict_proba(X), expected)
+
+
+def test_a_number_that_a_class_or_the_table_never_shows():
+    X = np.array([[1, np.nan], [2, np.nan], [6, np.nan], [np.nan, np.nan]])
+    model = VonMisesNB().fit(X, [0, 0, 0, 1])
+    assert_allclose(model.predict_proba([[3, 1], [-9, np.nan]]), [[0.75, 0.25]] * 2)
+
+
+@pytest.mark.parametrize(("low", "high"), [(0, 1), (-1, 1), (0.1, 2020.7)])
+def test_numbers_with_two_values_are_bernoulli(low, high):
+    rng = np.random.default_rng(0)
+    y = rng.integers(0, 3, 500)
+    flags = rng.random((500, 8)) < rng.choice([0, 0.02, 0.5], (3, 8))[y]
+    flags[0] = True
+    X = np.where(flags, high, low)
+    expected = BernoulliNB().fit(flags, y).predict_proba(flags)
+    assert_allclose(VonMisesNB().fit(X, y).predict_proba(X), expected)
+
+
+def test_a_count_that_one_class_never_raised_does_not_outvote_other_columns():
+    rng = np.random.default_rng(0)
+    y = np.arange(400) % 2
+    X = np.column_stack([rng.normal(4 * y), y * rng.poisson(0.05, 400)])
+    X[1, 1] = 2
+    assert VonMisesNB().fit(X, y).score(X, y) > 0.93

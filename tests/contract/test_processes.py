@@ -13,7 +13,34 @@ from circlearn import _core
 from circlearn.base import count_threads
 from estimators import ALL, CLASSIFIERS, UNTRAINABLE, each, make, make_exact, outputs
 from primal_cases import make_rows
-from processes import in_fresh_process
+from processes import in_fresh_process, run_python
+
+EXIT_AT_WORK = """
+import sys, threading, time
+import numpy as np
+from estimators import TABULAR, calls, make
+from primal_cases import make_rows
+
+def repeat(call, *arguments):
+    ready.wait()
+    while True:
+        call(*arguments)
+
+class SlowToFree:  # keeps Python shutting down until the threads have asked for the GIL
+    def __del__(self, sleep=time.sleep):
+        sleep(0.5)
+
+ready, sys.modules["slow"] = threading.Event(), SlowToFree()
+for name in {names}:
+    X, y = make_rows(3000)
+    X = X if name in TABULAR else np.tile(X, 16)
+    predict = calls(make(name).fit(X[:100], y[:100]))[0]
+    for work in [(make(name, max_iter=1000).fit, X, y), (predict, X)]:
+        threading.Thread(target=repeat, args=work, daemon=True).start()
+ready.set()
+time.sleep(0.5)
+print("working")
+"""
 
 
 @each(ALL)
@@ -81,3 +108,10 @@ def test_every_instruction_set_fits_the_same_models(level):
             assert np.mean(np.abs(found[name, seed] - expected) < 0.1) > 0.97, name
         else:
             assert_allclose(found[name, seed], expected, rtol=1e-4, atol=1e-4, err_msg=name)
+
+
+@pytest.mark.parametrize("names", [["mlp"], sorted(set(ALL) - {"mlp"})], ids=["mlp", "others"])
+def test_python_exits_cleanly_while_daemon_threads_work(names):
+    if names == UNTRAINABLE:
+        pytest.skip("needs PyTorch")
+    assert run_python(EXIT_AT_WORK.format(names=names)).split() == [b"working"]

@@ -5,7 +5,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
 
 from circlearn import (
@@ -172,9 +174,9 @@ def test_refusals(monkeypatch):
     model = DirectionalSVC(PERIODS).fit(X, y)
     with pytest.raises(ValueError, match=r"interact.*effect_curves"):
         contributions(DirectionalSVC(PERIODS, kernel="joint_laplace").fit(X, y), X)
-    with pytest.raises(TypeError, match="got Pipeline"):
-        contributions(make_pipeline(model), X)
-    for unfitted in (DirectionalSVC(), DirectionalSVCCV()):
+    with pytest.raises(TypeError, match="got SVC"):
+        contributions(make_pipeline(SVC()).fit([[0], [1]], [0, 1]), [[0]])
+    for unfitted in (DirectionalSVC(), DirectionalSVCCV(), make_pipeline(DirectionalSVC())):
         with pytest.raises(NotFittedError):
             effect_curves(unfitted, X)
     with pytest.raises(ValueError, match=r"'gust'.*time_day"):
@@ -189,3 +191,37 @@ def test_refusals(monkeypatch):
     monkeypatch.setattr(additive, "MAX_VALUES", 100)
     with pytest.raises(ValueError, match="fewer rows"):
         contributions(model, X)
+
+
+@pytest.mark.parametrize(
+    "wrap", [lambda model: model, make_pipeline, lambda model: GridSearchCV(model, {}, cv=2)]
+)
+def test_a_pipeline_is_explained_on_what_its_last_step_is_given(wrap):
+    X, y = mixed_table()
+    turn = FunctionTransformer(lambda X: X.assign(wind=(X["wind"] + 90) % 360))
+    model = wrap(make_pipeline(turn, "passthrough", DirectionalLogisticRegression(PERIODS)))
+    model.fit(X, y)
+    given = turn.transform(X)
+    alone = DirectionalLogisticRegression(PERIODS).fit(given, y)
+    assert_allclose(contributions(model, X).values, contributions(alone, given).values)
+    (found,), (expected,) = effect_curves(model, X, "wind"), effect_curves(alone, given, "wind")
+    assert_allclose(found.effect, expected.effect)
+    sides = ["wind", "time_day"]
+    found, expected = (
+        decision_surface(*pair, sides, n_points=4) for pair in [(model, X), (alone, given)]
+    )
+    assert_allclose(found.scores, expected.scores)
+    assert_allclose(found.x.rows, expected.x.rows)
+
+
+def test_telling_gaps_put_no_spike_in_a_piecewise_curve():
+    rng = np.random.default_rng(0)
+    x, is_gap = rng.integers(0, 10, 3000).astype(float), rng.random(3000) < 0.3
+    y = is_gap | (rng.random(3000) < 0.1)
+    X = np.where(is_gap, np.nan, x)[:, None]
+    model = DirectionalSVC(C=1, linear_kernel="piecewise").fit(X, y)
+    (curve,) = effect_curves(model, X)
+    assert np.ptp(curve.effect) < 0.1
+    assert curve.missing[0] - curve.effect.max() > 1.5
+    scores = model.decision_function(np.append(curve.values, np.nan)[:, None])
+    assert_allclose(curve.effect[:, 0] - curve.missing, scores[:-1] - scores[-1], atol=1e-9)

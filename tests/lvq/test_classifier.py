@@ -3,7 +3,11 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from sklearn.datasets import load_wine
 from sklearn.metrics import log_loss
+from sklearn.model_selection import cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler, scale
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from circlearn import GLVQ, GMLVQ, LVQ1, ChebyshevTransformer, FourierGMLVQ, FourierTransformer
@@ -71,14 +75,72 @@ def test_labels_scores_and_probabilities_agree(model, classes):
 
 
 @pytest.mark.parametrize("classes", [2, 5])
-def test_the_sharpness_has_the_greatest_likelihood(classes):
-    X, y = blobs(900, classes=classes, gap=0.5)
-    model = GMLVQ().fit(X, y)
-    fitted, losses = model.sharpness_, []
-    for factor in (0.9, 1, 1.1):
-        model.sharpness_ = factor * fitted
-        losses.append(log_loss(y, model.predict_proba(X)))
-    assert np.argmin(losses) == 1
+@pytest.mark.parametrize(
+    ("kind", "rows", "width"), [(GMLVQ, 3000, 6), (GMLVQ, 300, 60), (FourierGMLVQ, 300, 60)]
+)
+def test_the_sharpness_suits_new_rows(kind, rows, width, classes):
+    X, y = blobs(rows + 3000, (width,), classes=classes, gap=1.2 / width**0.5)
+    model = kind().fit(X[:rows], y[:rows])
+    losses = []
+    for sharpness in model.sharpness_ * np.array([1, 0.5, 0.7, 1.4, 2]):
+        model.sharpness_ = sharpness
+        losses.append(log_loss(y[rows:], model.predict_proba(X[rows:])))
+    assert losses[0] < 1.05 * min(losses)
+
+
+@pytest.mark.parametrize("make", MODELS.values(), ids=MODELS)
+@pytest.mark.parametrize(("rows", "copies"), [(60, 1), (400, 1), (60, 4)])
+def test_probabilities_on_noise_are_near_a_half(make, rows, copies):
+    X, y = blobs(rows + 500, (100,), classes=2, gap=0)
+    model = make().fit(np.tile(X[:rows], (copies, 1)), np.tile(y[:rows], copies))
+    assert model.predict_proba(X[rows:]).max(axis=1).mean() < 0.6
+
+
+@pytest.mark.parametrize("kind", [GMLVQ, GLVQ, LVQ1])
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_features_in_different_units_need_no_scaler(kind, class_weight):
+    X, y = load_wine(return_X_y=True)
+    model = kind(class_weight=class_weight)
+    expected = cross_val_predict(
+        make_pipeline(StandardScaler(), kind(class_weight=class_weight, scale=None)), X, y
+    )
+    assert np.mean(expected == y) > 0.93
+    for table in (X, scale(X) * np.logspace(-8, 8, 13)):
+        np.testing.assert_array_equal(cross_val_predict(model, table, y), expected)
+
+
+@pytest.mark.parametrize("model", [*VARIANTS, GLVQ(scale=None), FourierGMLVQ()], ids=repr)
+@each_field
+def test_a_feature_that_was_constant_has_no_weight(model, is_complex):
+    X, y = blobs(shape=(2, 6), is_complex=is_complex, gap=0.6)
+    X[:, 1] = 0.1
+    moved = X + np.array([[0], [1]]) * np.arange(6)
+    if not isinstance(model, FourierGMLVQ):
+        X, moved = X.reshape(60, -1), moved.reshape(60, -1)
+    model.fit(X, y)
+    np.testing.assert_allclose(model.predict_proba(moved), model.predict_proba(X), atol=1e-12)
+    np.testing.assert_allclose(model.transform(moved), model.transform(X), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        FourierGMLVQ(),
+        FourierGMLVQ(representation="concatenated", magnitudes=False),
+        FourierGMLVQ(relevance="local", prototypes_per_class=1),
+        make_pipeline(FourierTransformer(9), GMLVQ()),
+        make_pipeline(FourierTransformer(9), LVQ1()),
+    ],
+    ids=repr,
+)
+@pytest.mark.parametrize("decimals", [4, 8, 16])
+def test_an_offset_does_not_move_a_model_of_normalised_series(model, decimals):
+    X, y = blobs(90, (32,), gap=0.5)
+    X = scale(X, axis=1).round(decimals)
+    model.fit(X[:60], y[:60])
+    np.testing.assert_allclose(
+        model.predict_proba(X[60:] + 0.1), model.predict_proba(X[60:]), atol=1e-6
+    )
 
 
 @pytest.mark.parametrize("model", [*VARIANTS[:5], FourierGMLVQ()], ids=repr)

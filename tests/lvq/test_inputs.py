@@ -6,10 +6,26 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from circlearn import GLVQ, GMLVQ, FourierGMLVQ
+from circlearn import GLVQ, GMLVQ, ChebyshevTransformer, FourierGMLVQ, FourierTransformer
 from lvq_cases import MODELS, blobs
 
 each_model = pytest.mark.parametrize("make", MODELS.values(), ids=MODELS)
+SERIES = [FourierGMLVQ, FourierTransformer, ChebyshevTransformer]
+
+
+class Quantity:
+    """Like pint's: NumPy must not be the one to strip the units."""
+
+    units = "m"
+
+    def __init__(self, magnitude):
+        self.magnitude = magnitude
+
+    def __iter__(self):
+        return map(Quantity, self.magnitude)
+
+    def __array__(self, *arguments, **options):
+        raise AssertionError("The unit of the quantity is stripped.")
 
 
 @each_model
@@ -160,3 +176,41 @@ def test_channels_in_cells_are_checked_by_name():
     np.testing.assert_array_equal(model.omega_, expected.omega_)
     with pytest.raises(ValueError, match="in training they were"):
         model.predict(frame[["b", "a"]])
+
+
+@pytest.mark.parametrize("kind", [*SERIES, GMLVQ])
+def test_a_last_axis_of_one_is_dropped(kind):
+    X, y = blobs(30, (40,))
+    flat, deep = kind().fit(X, y), kind().fit(X[:, :, None], y)
+    np.testing.assert_array_equal(deep.transform(X[:, :, None]), flat.transform(X))
+    np.testing.assert_array_equal(deep.transform(X), flat.transform(X[:, :, None]))
+
+
+@pytest.mark.parametrize("kind", SERIES)
+@pytest.mark.parametrize("shape", [(3, 100), (6, 30), (2, 8), (20, 500)])
+def test_channels_last_are_refused_with_the_fix(kind, shape):
+    X, y = blobs(6, shape)
+    model = kind(2).fit(X, y)
+    for call in (model.transform, lambda X: kind(2).fit(X, y)):
+        with pytest.raises(ValueError, match=r"X\.transpose\(0, 2, 1\)"):
+            call(X.transpose(0, 2, 1))
+
+
+def test_many_channels_of_ordinary_length_are_accepted():
+    assert FourierTransformer(2).fit_transform(blobs(6, (200, 22))[0]).shape == (6, 400)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", [*SERIES, GMLVQ])
+@pytest.mark.parametrize("library", ["plain", "pint", "astropy.units"])
+def test_arrays_with_units_are_read_as_their_numbers(kind, library):
+    X, y = blobs(12)
+    whole = Quantity(X) if library == "plain" else pytest.importorskip(library).Quantity(X, "m")
+    cells = np.empty(12, dtype=object)
+    for row, case in enumerate(whole):
+        cells[row] = case
+    expected = kind().fit(X, y).transform(X)
+    for form in (whole, list(whole), [list(case) for case in whole], cells):
+        found = kind().fit(form, y).transform(form)
+        assert type(found) is np.ndarray
+        np.testing.assert_array_equal(found, expected)

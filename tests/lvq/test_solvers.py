@@ -69,7 +69,7 @@ def test_an_epoch_of_short_lvq1_steps_adds_up_kohonens_rule():
     winners = np.linalg.norm(X[:, None] - W, axis=2).argmin(axis=1)
     moves = np.zeros_like(W)
     np.add.at(moves, winners, np.where(winners == y, 1, -1)[:, None] * (X - W[winners]))
-    model = LVQ1(learning_rate=1e-7, max_iter=1).fit(X, y)
+    model = LVQ1(learning_rate=1e-7, max_iter=1, scale=None).fit(X, y)
     np.testing.assert_allclose((model.prototypes_ - W) / 1e-7, moves, atol=1e-3)
 
 
@@ -96,7 +96,7 @@ def test_every_solver_reaches_the_minimum_of_the_documented_cost(solver, slack):
         turned = 3 * np.sum((omega - np.eye(3) / 3**0.5) ** 2)
         return (expit(2 * mu).sum() + 4 * (moved + turned)) / len(X)
 
-    model = GMLVQ(solver=solver, beta=2, regularization=4, max_iter=1000, tol=0, random_state=0)
+    model = GMLVQ(solver=solver, beta=2, regularization=4, max_iter=1000, tol=0, scale=None)
     reached = cost(np.append(model.fit(X, y).prototypes_, model.omega_))
     assert model.history_["cost"][-1] == pytest.approx(reached, rel=1e-10)
     assert reached == pytest.approx(minimize(cost, np.append(start, np.eye(3))).fun, abs=slack)

@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 from matplotlib import pyplot
 from numpy.testing import assert_allclose
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from circlearn import DirectionalLogisticRegression, DirectionalSVC, VonMisesNB, plot
 from circlearn.effects import effect_curves
@@ -127,3 +129,12 @@ def test_refusals():
     with pytest.raises(ValueError, match="y has 39 labels"):
         plot.decision_map(model, X, y[1:], "time", n_points=3)
     assert not pyplot.get_fignums()
+
+
+def test_a_pipeline_is_drawn_on_the_columns_of_its_last_step():
+    X, y = mixed_table()
+    rename = FunctionTransformer(lambda X: X[["gust", "time"]].rename(columns={"gust": "wind"}))
+    X = X.rename(columns={"wind": "gust"})
+    model = make_pipeline(rename, VonMisesNB({"wind": 360, "time": "day"})).fit(X, y)
+    assert [ax.get_title() for ax in plot.effects(model, X)] == ["wind", "time_day"]
+    assert plot.decision_map(model, X, y, n_points=5).get_xlabel() == "wind"

@@ -9,8 +9,9 @@ import pytest
 from matplotlib import pyplot
 from scipy.spatial.distance import pdist
 from sklearn.exceptions import NotFittedError
+from sklearn.pipeline import make_pipeline
 
-from circlearn import GLVQ, GMLVQ, FourierGMLVQ, plot
+from circlearn import GLVQ, GMLVQ, ChebyshevTransformer, FourierGMLVQ, VonMisesNB, plot
 from lvq_cases import blobs, waves
 
 
@@ -116,10 +117,38 @@ def test_errors_name_the_fault():
 
 def test_without_matplotlib_a_plot_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
-    with pytest.raises(ImportError, match=r"pip install 'circlearn\[plot\]'"):
+    with pytest.raises(ImportError, match=r"pip install matplotlib"):
         plot.learning_curves(GMLVQ().fit(*blobs()))
 
 
 def test_importing_does_not_load_matplotlib():
     code = "import sys, circlearn.plot; print('matplotlib' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_a_pipeline_draws_as_its_last_step_does():
+    def marks(model, X):
+        axes = [*plot.prototypes(model, X, y), *plot.learning_curves(model)]
+        axes += [plot.relevances(model), plot.projection(model, X)]
+        parts = [line.get_ydata() for ax in axes for line in ax.lines]
+        parts += [path.vertices for path in axes[-2].collections[0].get_paths()]
+        parts += [dots.get_offsets() for dots in axes[-1].collections]
+        return np.concatenate(parts, axis=None)
+
+    X, y = blobs(30, (20,))
+    pipeline = make_pipeline(ChebyshevTransformer(4), GMLVQ()).fit(X, y)
+    np.testing.assert_array_equal(marks(pipeline, X), marks(pipeline[1], pipeline[0].transform(X)))
+
+
+def test_another_kind_of_model_is_told_what_to_pass():
+    with pytest.raises(TypeError, match=r"got VonMisesNB.*plot\.effects"):
+        plot.relevances(make_pipeline(VonMisesNB()).fit(*blobs()))
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_the_projection_of_many_rows_after_set_output(library):
+    X, y = blobs(20_001)
+    model = GMLVQ(max_iter=2).fit(X, y)
+    expected = plot.projection(model, X, y).collections[0].get_offsets()
+    found = plot.projection(model.set_output(transform=library), X, y).collections[0].get_offsets()
+    np.testing.assert_array_equal(found, expected)

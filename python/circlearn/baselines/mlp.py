@@ -17,6 +17,7 @@ from ..base import (
     start_job,
 )
 from ..base.overflow import SCORE_OVERFLOWED
+from ..base.shutdown import ends_before_exit
 from ..columns import embed
 from .softmax import SoftmaxClassifier
 
@@ -104,6 +105,7 @@ class DirectionalMLPClassifier(SoftmaxClassifier):
         self.verbose = verbose
 
     @all_or_nothing
+    @ends_before_exit
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train the network. A sample weight multiplies its row's loss."""
         try:

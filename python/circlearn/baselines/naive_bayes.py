@@ -1,6 +1,6 @@
 """Naive Bayes with a von Mises likelihood for each angle."""
 
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypedDict
 
 import numpy as np
 from scipy.special import i0e
@@ -15,11 +15,21 @@ from .von_mises import concentration
 _LEAST_SPREAD = 1e-12
 
 
-class _Terms(NamedTuple):
-    """Classes by features. Every log-likelihood here is quadratic in the features."""
+class _Sums(NamedTuple):
+    """Classes by features: weighted sums of the features, of their squares and of their gaps."""
 
     first: Floats
     second: Floats
+    gap: Floats
+
+
+class _Terms(TypedDict):
+    """Outputs by features: what those three add to a log-likelihood, and a constant column."""
+
+    first: Floats
+    second: Floats
+    gap: Floats
+    constant: Floats
 
 
 @public
@@ -27,8 +37,8 @@ class VonMisesNB(SoftmaxClassifier):
     """Naive Bayes for angles, numbers and categories.
 
     Within a class, an angle x has the density exp(κ cos(x - μ)) / (2π I₀(κ)), a number is Gaussian
-    and a category is categorical. All are fitted by weighted maximum likelihood. A missing angle
-    or an unseen category says nothing about the class; a missing number is the training mean.
+    and a category is categorical, as is a number with only two values. All are fitted by weighted
+    maximum likelihood. A missing value or an unseen category says nothing about the class.
 
     Parameters
     ----------
@@ -60,8 +70,10 @@ class VonMisesNB(SoftmaxClassifier):
     ([[0.0], [180.0]], ['N'])
     """
 
-    # Not a parameter: the model is the same at any scale, and this one keeps squares small.
-    scale = "standard"
+    # Not a parameter: the model is the same at any scale. This one keeps squares small, and turns
+    # any two values into 0 and 1.
+    scale = "minmax"
+    _keeps_gaps = True
 
     def __init__(
         self,
@@ -88,20 +100,26 @@ class VonMisesNB(SoftmaxClassifier):
         priors = counts * targets.class_weight
         self.class_prior_ = priors / priors.sum()
 
-        terms = _Terms(np.zeros_like(sums.first), np.zeros_like(sums.first))
+        terms = _Sums(*map(np.zeros_like, sums))
         waves = 2 * table.phases.shape[1]
         is_one_hot = self.columns_["linear_category"] >= 0
         self._fit_angles(sums, terms, waves, smoothing)
         self._fit_categories(sums, terms, waves, is_one_hot, alpha)
-        constants = self._fit_numbers(sums, terms, waves, ~is_one_hot, counts, smoothing)
+        self._fit_numbers(sums, terms, waves, ~is_one_hot, counts, alpha, smoothing)
 
-        parts = [*terms, (np.log(self.class_prior_) + constants)[:, None]]
+        # A gap takes its number's constant term back out.
+        parts = [*terms, (np.log(self.class_prior_) - terms.gap.sum(axis=1))[:, None]]
         if len(counts) == 2:
             parts = [part[1:] - part[:1] for part in parts]
-        self.terms_ = dict(zip(("first", "second", "constant"), parts, strict=True))
+        self.terms_ = _Terms(first=parts[0], second=parts[1], gap=parts[2], constant=parts[3])
         return self
 
-    def _fit_angles(self, sums: _Terms, terms: _Terms, waves: int, smoothing: float) -> None:
+    def _migrate(self, old_format: int) -> None:
+        super()._migrate(old_format)
+        if old_format == 1 and hasattr(self, "terms_"):  # its columns still fill every gap
+            self.terms_["gap"] = np.zeros_like(self.terms_["first"])
+
+    def _fit_angles(self, sums: _Sums, terms: _Sums, waves: int, smoothing: float) -> None:
         if not waves:
             self.kappa_ = self.mean_direction_ = np.empty((len(self.classes_), 0))
             return
@@ -121,23 +139,35 @@ class VonMisesNB(SoftmaxClassifier):
         terms.second[at_cos] = terms.second[at_sin] = -np.log(i0e(kappa)) - kappa
 
     def _fit_numbers(
-        self, sums: _Terms, terms: _Terms, waves: int, chosen: Any, counts: Floats, smoothing: float
-    ) -> Floats:
-        """Returns each class's constant term."""
+        self,
+        sums: _Sums,
+        terms: _Sums,
+        waves: int,
+        chosen: Any,
+        counts: Floats,
+        alpha: float,
+        smoothing: float,
+    ) -> None:
         at = np.s_[:, waves + np.flatnonzero(chosen)]
-        mean = sums.first[at] / counts[:, None]
-        variance = np.maximum(sums.second[at] / counts[:, None] - mean**2, smoothing)
+        first, second, known = sums.first[at], sums.second[at], counts[:, None] - sums.gap[at]
+        known[known < _LEAST_SPREAD * counts[:, None]] = 0
+        mean, variance, varies = _gaussians(first, second, known, smoothing)
         scale = self.columns_["linear_scale"][chosen]
         self.mean_ = mean * scale + self.columns_["linear_offset"][chosen]
         self.std_ = np.sqrt(variance) * scale
 
-        varies = sums.second[at].sum(axis=0) > _LEAST_SPREAD * counts.sum()
-        precision = varies / variance
-        terms.first[at], terms.second[at] = mean * precision, -precision / 2
-        return np.asarray(-(mean**2 * precision + np.log(variance)).sum(axis=1) / 2)
+        gaussian = np.stack([mean, np.full_like(mean, -0.5), mean**2 / 2]) / variance
+        gaussian[2] += np.log(variance) / 2
+        ones, zeros = np.log(first + alpha), np.log(np.maximum(known - first, 0) + alpha)
+        bernoulli = np.stack([ones - zeros, 0 * ones, np.log(known + 2 * alpha) - zeros])
+        # Within [0, 1], only 0 and 1 equal their squares.
+        has_two_values = (first == second).all(axis=0)
+        terms.first[at], terms.second[at], terms.gap[at] = varies * np.where(
+            has_two_values, bernoulli, gaussian
+        )
 
     def _fit_categories(
-        self, sums: _Terms, terms: _Terms, waves: int, chosen: Any, alpha: float
+        self, sums: _Sums, terms: _Sums, waves: int, chosen: Any, alpha: float
     ) -> None:
         at = np.s_[:, waves + np.flatnonzero(chosen)]
         counts = sums.first[at] + alpha
@@ -147,25 +177,59 @@ class VonMisesNB(SoftmaxClassifier):
         terms.first[at] = self.category_log_prob_
 
     def _score(self, features: Floats) -> Floats:
+        gaps = _clear_gaps(features)
         scores: Floats = self.terms_["first"] @ features.T
+        if gaps is not None:
+            scores += self.terms_["gap"] @ gaps.T
         scores += self.terms_["second"] @ np.square(features, out=features).T
         scores += self.terms_["constant"]
         return scores
 
 
-def _class_sums(table: Table, targets: Targets) -> tuple[Floats, _Terms]:
-    """Each class's weight, and its weighted sums of the features and of their squares."""
+def _clear_gaps(features: Floats) -> Floats | None:
+    """Sets each missing number to 0. Returns 1 at those places, or None if there are none."""
+    gaps = np.isnan(features)
+    if not np.count_nonzero(gaps):
+        return None
+    features[gaps] = 0
+    return gaps.astype(np.float64)
+
+
+def _class_sums(table: Table, targets: Targets) -> tuple[Floats, _Sums]:
+    """Each class's weight, and its sums."""
     classes = len(targets.classes)
     shape = (classes, 2 * table.phases.shape[1] + table.linear.shape[1])
-    counts, first, second = np.zeros(classes), np.zeros(shape), np.zeros(shape)
+    counts, (first, second, gap) = np.zeros(classes), np.zeros((3, *shape))
     positions = np.arange(classes, dtype=np.int32)[:, None]
     weights = targets.kept_sample_weight()
     for rows, features in embedded_blocks(table, classes):
         members = (targets.labels[rows] == positions) * weights[rows]
         counts += members.sum(axis=1)
+        if (gaps := _clear_gaps(features)) is not None:
+            gap += members @ gaps
         first += members @ features
         second += members @ np.square(features, out=features)
-    return counts, _Terms(first, second)
+    return counts, _Sums(first, second, gap)
+
+
+def _gaussians(
+    first: Floats, second: Floats, known: Floats, smoothing: float
+) -> tuple[Floats, Floats, Any]:
+    """Each class's means and variances, from its sums, and whether each column varies at all."""
+    total = np.where(known.any(axis=0), known.sum(axis=0), 1)
+    overall_mean = first.sum(axis=0) / total
+    overall = second.sum(axis=0) / total - overall_mean**2
+    varies = overall > _LEAST_SPREAD * overall_mean**2
+    overall[~varies] = 1
+    # A class in which the number is always missing takes the whole column's Gaussian.
+    weight = np.where(known > 0, known, 1)
+    mean = np.where(known > 0, first / weight, overall_mean)
+    variance = np.where(known > 0, second / weight - mean**2, overall)
+    # A class that has shown one value is not sure to show no other. It is given one more row, as
+    # far out as is usual within a class.
+    pooled = (known * variance).sum(axis=0) / total
+    variance = np.where(variance <= _LEAST_SPREAD * mean**2, pooled / (known + 1), variance)
+    return mean, np.maximum(variance, smoothing * overall), varies
 
 
 def _spread(cosines: Floats, sines: Floats, known: Floats) -> Floats:

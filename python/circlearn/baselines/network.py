@@ -1,18 +1,19 @@
 """Trains the perceptron. The only code that imports PyTorch."""
 
 import math
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from threadpoolctl import ThreadpoolController
 from torch import Tensor
 from torch.nn import functional
 
 from ..base import Floats, Job, Targets
+from ..base.shutdown import stop_if_exiting
 from .softmax import count_outputs
 
 # Batch normalisation squares its inputs in single precision.
@@ -20,7 +21,8 @@ _LARGEST_INPUT = 1e15
 _VARIANCE_FLOOR = 1e-5
 _ROWS_FOR_STATISTICS = 4096
 _DROPOUT_LEVELS = 2**16
-_POOLS = ThreadpoolController()
+_COUNTING = threading.Lock()
+_thread_counts: list[int] = []  # what to restore, once for each fit under way
 
 
 class Settings(NamedTuple):
@@ -32,24 +34,6 @@ class Settings(NamedTuple):
     max_epochs: int
     tol: float
     patience: int
-
-
-class _Product(torch.autograd.Function):
-    """inputs @ weights by NumPy's BLAS, which is twice as fast as PyTorch's on AMD processors."""
-
-    @staticmethod
-    def forward(context: Any, inputs: Tensor, weights: Tensor) -> Tensor:
-        left, right = context.operands = inputs.detach().numpy(), weights.detach().numpy()
-        return torch.from_numpy(left @ right)
-
-    @staticmethod
-    def backward(context: Any, *by_outputs: Tensor) -> tuple[Tensor | None, Tensor]:
-        (inputs, weights), by_result = context.operands, by_outputs[0].numpy()
-        by_inputs = torch.from_numpy(by_result @ weights.T) if context.needs_input_grad[0] else None
-        return by_inputs, torch.from_numpy(inputs.T @ by_result)
-
-
-_product: Callable[[Tensor, Tensor], Tensor] = _Product.apply
 
 
 class _Network:
@@ -72,7 +56,7 @@ class _Network:
     def training_scores(self, batch: Tensor) -> Tensor:
         for weight, gain, shift in zip(self.weights, self.gains, self.shifts, strict=False):
             batch = functional.batch_norm(
-                _product(batch, weight), None, None, gain, shift, training=True, eps=_VARIANCE_FLOOR
+                batch @ weight, None, None, gain, shift, training=True, eps=_VARIANCE_FLOOR
             ).relu_()
             if self.dropped_levels:
                 batch = batch * self._dropout_factors(batch.shape)
@@ -91,7 +75,7 @@ class _Network:
         """Plain dense layers, normalised by the statistics of `sample` without dropout."""
         coefs, intercepts = [], []
         for weight, gain, shift in zip(self.weights, self.gains, self.shifts, strict=False):
-            sample = _product(sample, weight)
+            sample = sample @ weight
             mean = sample.mean(dim=0)
             sample -= mean
             variance = torch.from_numpy(np.einsum("ij,ij->j", sample, sample)) / len(sample)
@@ -108,18 +92,18 @@ class _Network:
 @contextmanager
 def _one_thread() -> Iterator[None]:
     """Threads gain little on small batches and change the result, and PyTorch's hang after fork."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
+    with _COUNTING:
+        # While another fit runs, a new thread would read that fit's 1.
+        threads = _thread_counts[0] if _thread_counts else torch.get_num_threads()
+        _thread_counts.append(threads)
+        torch.get_num_threads()  # starts this thread's pool, which would otherwise reset the count
+        torch.set_num_threads(1)
     try:
-        # A fit that diverges is caught by its loss.
-        with (
-            _POOLS.limit(limits=1, user_api="blas"),
-            torch.enable_grad(),
-            np.errstate(over="ignore", invalid="ignore"),
-        ):
+        with torch.inference_mode(False), torch.enable_grad():
             yield
     finally:
-        torch.set_num_threads(threads)
+        with _COUNTING:
+            torch.set_num_threads(_thread_counts.pop())
 
 
 @_one_thread()
@@ -142,6 +126,7 @@ def train(
     while len(losses) < settings.max_epochs and stalled < settings.patience:
         total = 0.0
         for rows in torch.from_numpy(rng.permutation(len(inputs))).tensor_split(batches):
+            stop_if_exiting()
             optimiser.zero_grad()
             loss = _cross_entropy(
                 network.training_scores(inputs[rows]), labels[rows], weights[rows]

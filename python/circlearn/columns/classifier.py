@@ -22,6 +22,7 @@ class TabularEstimator(Estimator):
 
     periods: Any
     columns_: State
+    _keeps_gaps = False  # whether a missing number is read as NaN, or as the training mean
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -43,7 +44,14 @@ class TabularEstimator(Estimator):
         count_threads(getattr(self, "n_jobs", None))  # refuses a bad value, however small X is
         scale, threads = getattr(self, "scale", None), self._threads_for(cells.rows * cells.width)
         self.columns_, table = fit_cells(
-            cells, self.periods, scale, weights, centre, threads, stream=stream
+            cells,
+            self.periods,
+            scale,
+            weights,
+            centre,
+            threads,
+            stream=stream,
+            gaps=self._keeps_gaps,
         )
         return table
 

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from .._core import columns as core
 from ..base import Floats, Job, read_sample_weight
 from ..base.names import require_same_names
@@ -53,13 +55,16 @@ def fit_cells(
     *,
     whole: State | None = None,
     stream: bool = False,
+    gaps: bool = False,
 ) -> tuple[State, Table]:
-    """`whole` and `stream` are as in `learn_state`."""
+    """`whole` and `stream` are as in `learn_state`. With `gaps`, missing numbers stay NaN."""
     require_rows(cells)
     resolved = resolve_periods(periods, cells.names, cells.width)
     cells = decode_text(cells, resolved)
     summary = summarise_cells(cells, resolved, weights, threads)
     state = learn_state(summary, scale, centre=centre, whole=whole, stream=stream)
+    if gaps:
+        state["linear_mean"][state["linear_category"] < 0] = np.nan
     # The values were checked in the summary, which skips rows of weight zero.
     return state, read_cells(state, cells, threads, check=False)
 

@@ -37,7 +37,7 @@ class LinearRules(TypedDict):
     linear_source: Ints
     linear_name: list[str]
     linear_category: Ints  # a one-hot column's position in its source's `categories`, else -1
-    linear_mean: Floats  # weighted, in the user's units; stands in for a missing number
+    linear_mean: Floats  # weighted, in the user's units; fills a gap, and NaN keeps it
     linear_offset: Floats
     linear_scale: Floats
     centre: Floats

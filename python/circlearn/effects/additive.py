@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base import Floats
+from ..base.pipelines import final_step
 from ..columns.scaling import unknown_row
 from .probes import lone_scores
 from .scores import Scores
@@ -58,6 +59,7 @@ def contributions(model: Any, X: Any) -> Contributions:
     >>> parts.columns, abs(parts.values).round(2).tolist()
     (['x0', 'x1'], [[1.0, 0.0]])
     """
+    model, X = final_step(model, X)
     scores = Scores(model)
     if not scores.is_additive:
         raise ValueError(

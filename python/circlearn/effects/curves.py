@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base import Floats, check_integer
+from ..base.pipelines import final_step
 from ..columns import State, Table
 from ..columns.scaling import scale_linear, unknown_row
 from .probes import lone_scores, mean_scores, sample_rows
@@ -114,6 +115,7 @@ def effect_curves(
     >>> curve.classes, float(curve.values[curve.effect.argmin()])
     (['night'], 12.0)
     """
+    model, X = final_step(model, X)
     scores = Scores(model)
     state, table = scores.state, scores.model._read(X)
     terms, given = select_terms(state, columns), user_values(state, X)
@@ -186,7 +188,7 @@ def _linear_axis(state: State, term: Term, column: NDArray[Any], points: int) ->
     known = column[~np.isnan(column)].astype(np.float64)
     distinct, counts = np.unique(known, return_counts=True)
     if len(distinct) < 2:
-        values = distinct if len(distinct) else state["linear_mean"][term.columns]
+        values = distinct if len(distinct) else np.nan_to_num(state["linear_mean"][term.columns])
         density = Density(distinct, counts / len(column), 1.0)
     elif len(distinct) <= _FEW_VALUES:
         values = np.linspace(distinct[0], distinct[-1], points)
@@ -198,7 +200,21 @@ def _linear_axis(state: State, term: Term, column: NDArray[Any], points: int) ->
         values, edges = np.linspace(*span, points), np.linspace(*span, _BINS + 1)
         shares = np.histogram(known, edges)[0] / len(column)
         density = Density((edges[:-1] + edges[1:]) / 2, shares, float(edges[1] - edges[0]))
+    if len(distinct) > 1 and len(known) < len(column):
+        values = _clear_of(float(state["linear_mean"][term.columns][0]), values, distinct)
     return _Axis(values, scale_linear(state, values[:, None], term.columns), density)
+
+
+def _clear_of(fill: float, grid: Floats, known: Floats) -> Floats:
+    """Moves the points around the value that fills gaps to the known values on either side of it.
+
+    A piecewise curve learns the effect of a gap at that value, which no row really has.
+    """
+    above = int(np.searchsorted(known, fill))
+    if not 0 < above < len(known) or known[above] == fill:
+        return grid
+    low, high = known[above - 1], known[above]
+    return np.where((low < grid) & (grid < high), np.where(grid < fill, low, high), grid)
 
 
 def _category_axis(state: State, term: Term, codes: NDArray[Any]) -> _Axis:

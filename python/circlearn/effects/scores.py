@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.validation import check_is_fitted
 
 from ..base import Floats, Job, count_threads
 from ..base.overflow import check_scores
@@ -22,16 +21,11 @@ class Scores:
     """The one place that knows how the models differ."""
 
     def __init__(self, model: Any) -> None:
-        if not isinstance(model, PairwiseSVC | SoftmaxClassifier) and hasattr(model, "cv"):
-            check_is_fitted(model)
-            model = getattr(model, "best_estimator_", model)
         if not isinstance(model, PairwiseSVC | SoftmaxClassifier):
             raise TypeError(
-                "Effects need one of circlearn's classifiers that take periods; got "
-                f"{type(model).__name__}. For a pipeline, pass its last step and that step's input."
+                "Effects need one of circlearn's classifiers that take periods, or a pipeline or "
+                f"search that ends in one; got {type(model).__name__}. Pass the model within it."
             )
-        if not hasattr(model, "columns_"):  # scikit-learn's check takes longer than scoring a row
-            check_is_fitted(model, "columns_")
         self.model: Any = model
         self.state: State = model.columns_
         self.classes: list[Any] = model.classes_.tolist()

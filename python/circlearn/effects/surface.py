@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base import Floats, check_integer
+from ..base.pipelines import final_step
 from ..columns import State, Table
 from .probes import mean_scores, sample_rows
 from .scores import Scores
@@ -77,6 +78,7 @@ def decision_surface(
     >>> decision_surface(model, X, n_points=3).predicted.tolist()
     [['=', 'x', '='], ['x', '=', 'x'], ['=', 'x', '=']]
     """
+    model, X = final_step(model, X)
     scores = Scores(model)
     state, table = scores.state, scores.model._read(X)
     terms, is_whole = _two_angles(state, columns), len(list_terms(state)) == 2

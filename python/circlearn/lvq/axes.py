@@ -33,9 +33,10 @@ def project(
 def find_axes(space: dict[str, Any], projection: Floats) -> Numbers:
     """A matrix with an axis in each column, or a factor for each feature."""
     pairs, width = space["pairs"], space["prototypes"].shape[1]
-    if space["metric"] == "euclidean":
-        return interruptibly(_prototype_axes, unpack(space["prototypes"], pairs))
     real_parts = np.r_[0 : 2 * pairs : 2, 2 * pairs : width]
+    if space["metric"] == "euclidean":
+        axes = interruptibly(_prototype_axes, unpack(space["prototypes"], pairs))
+        return np.asarray(axes * projection[0, real_parts, None])
     if space["metric"] == "diagonal":
         return np.asarray(np.abs(projection[0, real_parts]))
     matrices = np.ascontiguousarray(
@@ -57,7 +58,7 @@ def _relevance_axes(matrices: Numbers) -> Numbers:
 def _prototype_axes(prototypes: Numbers) -> Numbers:
     """The principal axes of the prototypes: no other direction affects which is nearest."""
     directions = svd(prototypes - prototypes.mean(axis=0), full_matrices=False)[2]
-    return _oriented(directions[: len(prototypes) - 1].conj().T / np.sqrt(prototypes.shape[1]))
+    return _oriented(directions[: len(prototypes) - 1].conj().T)
 
 
 def _oriented(axes: Numbers) -> Numbers:

@@ -14,7 +14,6 @@ from ..base import (
     Ints,
     Job,
     all_or_nothing,
-    check_choice,
     count_threads,
     read_targets,
     start_job,
@@ -28,18 +27,19 @@ from .inputs import (
     require_fitted,
     unusable_values,
 )
-from .predictor import fit_sharpness, make_predictor
+from .model import Task, learn
 from .recipe import Recipe
 from .records import Numbers, Samples, as_doubles, per_double, unpack
-from .scaling import SCALES, Packing, absorb, center_rows, divisors, per_feature, separation
+from .scaling import Packing
+from .sharpness import fit_sharpness
 from .start import count_prototypes
-from .training import train
 
 _BATCH_VALUES = 2**21
 
 
 class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, TransformerMixin, Estimator):
     _takes_channels: ClassVar[bool] = False
+    _scales: ClassVar[tuple[str | None, ...]] = ("auto", "standard", "sqrt", None)
 
     def _recipe(self) -> Recipe:
         raise NotImplementedError
@@ -59,35 +59,24 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
         self, X: Any, y: Any, sample_weight: Any = None, *, X_val: Any = None, y_val: Any = None
     ) -> Self:
         """Learn from X and y. A validation set only adds its curves to `history_`."""
-        recipe, scale = self._recipe(), check_choice("scale", self.scale, SCALES)
+        recipe = self._recipe()
         array, labels, weights, total_weight = self._read_examples(X, y, sample_weight)
-        pairs, places, groups, emphasize = self._plan_features()
+        packing = self._plan_features()
+        pairs, places = packing.pairs, packing.places
         counts = count_prototypes(self.prototypes_per_class, self.classes_, labels)
         recipe.check_size(len(places), pairs > 0, int(counts.sum()))
-
         samples = Samples(self._packed_rows(array), labels, weights)
-        center, rows, variance = center_rows(samples.rows, weights, pairs)
-        scaled = samples._replace(rows=rows)
-        divisor = divisors(scale, variance, per_feature(center**2, pairs), groups)
-        emphasis = separation(scaled, variance, pairs, total_weight) if emphasize else 1.0
-        # One factor for all features changes no label, and makes steps and penalties unit-free.
-        unit = float(np.sqrt(np.mean(variance * (emphasis / divisor) ** 2))) or 1.0
-        factor = per_double(emphasis / divisor / unit, pairs)
-        rows *= factor
-        validation = self._read_validation(X_val, y_val, center, factor)
+        task = Task(samples, total_weight, self.class_weight_, packing, counts, recipe)
+        validation = self._read_validation(X_val, y_val)
         with start_job(self.n_jobs, self.verbose, type(self).__name__) as job:
-            offsets, omega, self.history_, converged = train(
-                scaled, validation, pairs, counts, total_weight, recipe, job
-            )
-        if emphasize:
-            omega, divisor = absorb(emphasis, omega, divisor)
+            try:
+                model = learn(task, validation, job)
+            except OverflowError:
+                raise ValueError(f"In X_val: {unusable_values(self._read(X_val))}") from None
+            self.sharpness_ = fit_sharpness(task, model, Job(job.threads))
 
-        offsets = offsets / factor
-        prototypes = offsets / per_double(divisor, pairs)
-        self.predictor_ = make_predictor(
-            center, divisor, prototypes, omega, pairs, counts, Job(job.threads)
-        )
-        self.sharpness_ = fit_sharpness(self.predictor_, samples, total_weight, job)
+        self.predictor_, offsets, divisor, omega, self.history_, converged = model
+        center, prototypes = self.predictor_["center"], offsets / per_double(divisor, pairs)
         self.space_ = make_space(recipe.metric, pairs if self.complex_input_ else 0, prototypes)
         self.prototypes_ = unpack(center + offsets, pairs)[:, places]
         self.prototype_labels_ = np.repeat(self.classes_, counts)
@@ -116,7 +105,7 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
         weights = weights / heaviest
         return array, labels, weights / weights.sum(), float(weights.sum()) * heaviest
 
-    def _read_validation(self, X: Any, y: Any, center: Floats, factor: Floats) -> Samples | None:
+    def _read_validation(self, X: Any, y: Any) -> Samples | None:
         if X is None and y is None:
             return None
         if X is None or y is None:
@@ -124,9 +113,7 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
         array, labels = self._read(X), require_classes("y_val", y, self.classes_)
         require_label_count(len(array), len(labels), "X_val and y_val")
         with np.errstate(over="ignore", invalid="ignore"):
-            rows = (self._packed_rows(array) - center) * factor
-            if not np.isfinite(np.einsum("ij,ij->", rows, rows)):
-                raise ValueError(f"In X_val: {unusable_values(array)}")
+            rows = self._packed_rows(array)
         return Samples(rows, labels, np.full(len(rows), 1 / len(rows)))
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -155,7 +142,7 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
         return scores[:, 1] if scores.shape[1] == 2 else scores
 
     def predict_proba(self, X: Any) -> Floats:
-        """Proportional to d^−`sharpness_`, with the exponent fitted on the training rows."""
+        """Proportional to d^−`sharpness_`, with the exponent fitted on held-out rows."""
         return _core.lvq.probabilities(self.class_distances(X), self.sharpness_, self._job())
 
     def transform(self, X: Any) -> Numbers:
@@ -164,6 +151,9 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
         With one relevance matrix, squared Euclidean distances there are the model's distances.
         Local matrices are averaged. Without relevances the axes are the prototypes' principal axes.
         """
+        return self._project(X)
+
+    def _project(self, X: Any) -> Numbers:
         array = self._read(X)
         try:
             return self._measure(self._coordinates, array)

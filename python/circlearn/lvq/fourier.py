@@ -87,6 +87,7 @@ class FourierGMLVQ(PrototypeClassifier):
     """
 
     _takes_channels = True
+    _scales = ("sqrt", "standard", None)
 
     def __init__(
         self,

@@ -43,8 +43,9 @@ class GMLVQ(PrototypeClassifier):
         Multiplies the solver's own first steps; a pair is for the prototypes and for Ω.
     init : {"kmeans", "mean"}, default="kmeans"
         Where prototypes start. Both give the class mean when a class has one prototype.
-    scale : {None, "standard", "sqrt"}, default=None
-        Divides each feature by nothing, by its standard deviation σ, or by √σ.
+    scale : {"auto", "standard", "sqrt", None}, default="auto"
+        "auto" and "standard" divide each feature by its standard deviation σ, and "sqrt" by √σ.
+        A constant feature gets no weight; nor, except under "standard", does rounding noise.
     class_weight : None, "balanced" or dict, default=None
     n_jobs : int or None, default=None
         Threads; None follows OMP_NUM_THREADS, else all usable cores. Results do not differ.
@@ -97,7 +98,7 @@ class GMLVQ(PrototypeClassifier):
         regularization: float = 1.0,
         learning_rate: float | tuple[float, float] = 1.0,
         init: str = "kmeans",
-        scale: str | None = None,
+        scale: str | None = "auto",
         class_weight: Any = None,
         n_jobs: int | None = None,
         random_state: Any = 0,

@@ -18,12 +18,18 @@ from .records import Numbers, as_doubles
 MAX_VALUES_PER_ROW = 1_000_000
 # Sums of squares must neither overflow nor vanish.
 _SMALLEST_PEAK, _LARGEST_PEAK = 1e-100, 1e100
+# Channels for each step at which the axes must be swapped. Few sensors have over 16 channels, while
+# some published sets have nine times as many channels as steps.
+_SHORT_LENGTH, _SHORT_RATIO, _LONG_RATIO = 16, 4, 10
+_SWAP = "Swap them with X.transpose(0, 2, 1)."
 
 
 def read_training(estimator: Any, X: Any, *, channels: bool = False) -> Numbers:
     """Finite input, whose shape, type and column names are recorded on the estimator."""
     array = read_array(X, channels=channels)
     check_row_count(len(array))
+    if array.ndim == 3:
+        _require_time_last(*array.shape[1:])
     estimator.column_names_ = column_names(X)
     if estimator.column_names_ is not None:
         validate_data(estimator, X, skip_check_array=True)
@@ -39,6 +45,15 @@ def read_training(estimator: Any, X: Any, *, channels: bool = False) -> Numbers:
     return array
 
 
+def _require_time_last(channels: int, length: int) -> None:
+    if channels >= (_SHORT_RATIO if length <= _SHORT_LENGTH else _LONG_RATIO) * length:
+        raise ValueError(
+            f"X has {channels} channels of only {length} steps, so its axes look swapped: series "
+            f"are (cases, channels, length). {_SWAP} If the channels are meant, give "
+            "X.reshape(len(X), -1) to GMLVQ."
+        )
+
+
 def read_like_training(estimator: Any, X: Any, *, channels: bool = False) -> Numbers:
     """Input of the shape seen at fit. Values are checked by the caller, through its results."""
     require_fitted(estimator)
@@ -47,7 +62,7 @@ def read_like_training(estimator: Any, X: Any, *, channels: bool = False) -> Num
         _compare_names(estimator, X, array, names)
     shape = tuple(estimator.input_shape_)
     if array.shape[1:] != shape:
-        if (1, *array.shape[1:])[-2:] != (1, *shape)[-2:]:
+        if [size for size in array.shape[1:] if size > 1] != [size for size in shape if size > 1]:
             raise _wrong_shape(type(estimator).__name__, array.shape[1:], shape)
         array = array.reshape(-1, *shape)
     if array.dtype.kind == "c" and not estimator.complex_input_:
@@ -74,6 +89,8 @@ def require_fitted(estimator: Any) -> None:
 def read_array(X: Any, *, channels: bool = False) -> Numbers:
     """A numeric array of (cases, values) or, with `channels`, (cases, channels, values)."""
     array = X if type(X) is np.ndarray and X.dtype.kind in "fciub" else _convert(X)
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[:, :, 0]
     if array.ndim != 2 and not (channels and array.ndim == 3):
         wanted = "(cases, length) or (cases, channels, length)" if channels else "(rows, features)"
         raise ValueError(
@@ -128,11 +145,15 @@ def _wrong_shape(name: str, found: tuple[int, ...], expected: tuple[int, ...]) -
         return ValueError(
             f"X has {found[0]} features, but {name} is expecting {expected[0]} features as input."
         )
-    return ValueError(f"Each case of X has shape {found}, but {name} was fitted on {expected}.")
+    advice = f" The axes are channels and then length. {_SWAP}" if found == expected[::-1] else ""
+    return ValueError(
+        f"Each case of X has shape {found}, but {name} was fitted on {expected}.{advice}"
+    )
 
 
 def _convert(X: Any) -> Numbers:
     refuse_other_tables(X)
+    X = _without_units(X)
     if isinstance(X, np.ma.MaskedArray):
         X = np.where(X.mask, np.nan, X.data)
     try:
@@ -142,17 +163,31 @@ def _convert(X: Any) -> Numbers:
         raise
     if array.dtype.kind in "fciub" or not array.ndim:
         return array
-    if array.dtype == object and array.size and np.ndim(array.flat[0]):
+    if array.dtype == object and array.size and np.ndim(_without_units(array.flat[0])):
         # Cells that hold whole series: a list column, or one column for each channel.
         cases = array.tolist()
-        _require_equal_lengths(cases)
-        return _convert(np.array(cases))
+        return _convert(cases)
     if array.dtype == object:
         types = set(map(type, array.flat))
+        if any(map(_has_units, types)):
+            return _convert(array.tolist())
         is_complex = any(issubclass(each, complex | np.complexfloating) for each in types)
         with suppress(TypeError, ValueError):
             return array.astype(np.complex128 if is_complex else np.float64)
     raise _not_numbers(array, column_names(X))
+
+
+def _has_units(kind: type) -> bool:
+    return hasattr(kind, "units") or (hasattr(kind, "unit") and issubclass(kind, np.ndarray))
+
+
+def _without_units(X: Any) -> Any:
+    """The numbers of pint's and astropy's quantities, also within lists."""
+    if isinstance(X, list | tuple):
+        kinds = set(map(type, X))
+        nested = any(_has_units(kind) or issubclass(kind, list | tuple) for kind in kinds)
+        return list(map(_without_units, X)) if nested else X
+    return getattr(X, "magnitude", getattr(X, "value", X)) if _has_units(type(X)) else X
 
 
 def _require_equal_lengths(cases: Any) -> None:

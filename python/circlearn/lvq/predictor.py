@@ -6,9 +6,7 @@ import numpy as np
 
 from .. import _core
 from ..base import Floats, Ints, Job
-from .records import Numbers, Samples, as_doubles, per_double
-
-_SHARPNESS_ROWS = 1000
+from .records import Numbers, as_doubles, per_double
 
 
 def make_predictor(
@@ -42,20 +40,6 @@ def _pull(prototypes: Floats, projection: Floats, job: Job) -> Floats:
     """Λ times each prototype. BLAS would leave its threads spinning, in the way of the core's."""
     images = _core.layers.apply(prototypes, [(projection, None)], None, job)
     return _core.layers.apply(projection, [(images.T, None)], None, job).T
-
-
-def fit_sharpness(
-    predictor: dict[str, Any], samples: Samples, total_weight: float, job: Job
-) -> float:
-    """The exponent of the probabilities, from unscaled training rows."""
-    rows = len(samples.rows)
-    if rows > _SHARPNESS_ROWS:
-        # Multiples of the golden ratio spread evenly, and fall in step with no pattern of labels.
-        chosen = (np.arange(_SHARPNESS_ROWS) * 0.6180339887498949 % 1 * rows).astype(np.intp)
-        samples = Samples(samples.rows[chosen], samples.labels[chosen], samples.weights[chosen])
-    distances = _core.lvq.class_distances(predictor, samples.rows, Job(job.threads))
-    doubt = 1 / (max(total_weight, rows) + 2)
-    return _core.lvq.fit_sharpness(samples._replace(rows=distances), doubt)
 
 
 def _real_form(omega: Numbers, pairs: int) -> Floats:

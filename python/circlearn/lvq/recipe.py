@@ -15,6 +15,7 @@ _RELEVANCES = ("full", "diagonal", "local")
 
 
 class Recipe(NamedTuple):
+    scale: str | None
     init: str
     max_iter: int
     seed: int
@@ -98,4 +99,6 @@ def _shared(model: Any, solver: str, rates: tuple[float, float]) -> Recipe:
     seed = 0
     if needs_seed or not isinstance(model.random_state, int | None):
         seed = int(check_random_state(model.random_state).randint(np.iinfo(np.int32).max))
-    return Recipe(init, check_integer("max_iter", model.max_iter, low=0), seed, solver, rates)
+    scale = check_choice("scale", model.scale, model._scales)
+    epochs = check_integer("max_iter", model.max_iter, low=0)
+    return Recipe(scale, init, epochs, seed, solver, rates)

@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import _core
 from ..base import Floats, Ints, Job
-from .records import Numbers, Samples
+from .records import Numbers, Samples, per_double
 
-SCALES = ("sqrt", "standard", None)
 # Variation this small beside a feature's mean is the rounding error of that mean.
 _ROUNDING = 1e-13
 # The constant coefficient of z-normalised series is noise, and must not be scaled up to a signal.
 _FLOOR = 1e-4
+# Rounding in the user's data: single precision beside a feature's own mean, and a residue of zero
+# beside the median feature, in the same units or in any.
+_SINGLE_PRECISION, _RESIDUE_IN_GROUP, _RESIDUE = 3e-7, 0.03, 1e-3
 # A feature whose class means agree may still tell the classes apart, so it keeps some weight.
 _LEAST_SEPARATION = 0.06
 
@@ -32,7 +35,14 @@ class Packing(NamedTuple):
     pairs: int
     places: Ints  # the position of each public feature among the packed ones
     groups: Sequence[Group] = ()
-    emphasize: bool = False  # whether training sees each feature times its `separation`
+    emphasize: bool = False  # whether training stresses the features that separate the classes
+
+
+class Scaling(NamedTuple):
+    center: Floats  # of each double
+    divisor: Floats  # of each feature
+    emphasis: Floats  # on each feature; a constant one has 0 here, or an infinite divisor
+    factor: Floats  # on each centred double, in training
 
 
 def center_rows(rows: Floats, weights: Floats, pairs: int) -> tuple[Floats, Floats, Floats]:
@@ -61,7 +71,7 @@ def divisors(
     if scale is None:
         return np.ones(len(variance))
     spread = np.sqrt(variance)
-    power = 1.0 if scale == "standard" else 0.5
+    power = 0.5 if scale == "sqrt" else 1.0
     result = np.where(spread > 0, spread, 1.0) ** power
     for features, weight, noise in groups:
         own = spread[features]
@@ -79,22 +89,77 @@ def class_means(samples: Samples, classes: int, job: Job) -> Floats:
     return _core.lvq.cluster_classes(samples, np.ones(classes, dtype=np.int32), job)
 
 
-def separation(centered: Samples, variance: Floats, pairs: int, total_weight: float) -> Floats:
-    """√(η² + 0.06) for each feature, with η² the share of its variance that the classes explain."""
+def find_scaling(
+    samples: Samples, packing: Packing, scale: str | None, total_weight: float, class_weight: Floats
+) -> tuple[Scaling, Floats]:
+    """The scaling, and the rows as training sees them."""
+    pairs, _, groups, emphasize = packing
+    center, rows, variance = center_rows(samples.rows, samples.weights, pairs)
+    centered, squared_mean = samples._replace(rows=rows), per_feature(center**2, pairs)
+    count = min(max(total_weight, len(rows)), 1e15)
+    constant = variance == 0
+    if scale != "standard":
+        constant |= _rounding_noise(centered, variance, squared_mean, packing, count)
+    emphasis = np.ones(len(variance))
+    if emphasize:
+        emphasis = np.sqrt(_explained(centered, variance, pairs, count) + _LEAST_SEPARATION)
+    spread = variance
+    if scale == "auto" and np.ptp(class_weight):  # these say what matters, and not what varies
+        shares = samples.weights / class_weight[samples.labels]
+        spread = center_rows(samples.rows, shares / shares.sum(), pairs)[2]
+    constant &= not constant.all()
+    divisor = divisors(scale, np.where(constant, 0, spread), squared_mean, groups)
+    if scale == "standard":  # leaves Ω as the published recipe trains it
+        divisor[constant] = np.inf
+    else:
+        emphasis[constant] = 0
+    # One factor for all features changes no label, and makes steps and penalties unit-free.
+    unit = float(np.sqrt(np.mean(variance * (emphasis / divisor) ** 2))) or 1.0
+    factor = per_double(emphasis / divisor / unit, pairs)
+    rows *= factor
+    return Scaling(center, divisor, emphasis, factor), rows
+
+
+def _rounding_noise(
+    centered: Samples, variance: Floats, squared_mean: Floats, packing: Packing, count: float
+) -> NDArray[np.bool_]:
+    """The features that would be constant, had the user's data not been rounded."""
+    negligible = np.zeros(len(variance), dtype=bool)
+    suspect = variance <= _SINGLE_PRECISION**2 * squared_mean
+    ratio = _RESIDUE_IN_GROUP if packing.groups else _RESIDUE
+    for features in [group.features for group in packing.groups] or [packing.places]:
+        if not len(own := variance[features]):
+            continue
+        median = np.sort(own)[(len(own) - 1) // 2]
+        suspect[features] |= (own < ratio**2 * median) & (squared_mean[features] < 4 * own)
+        if packing.groups:
+            negligible[features] = own < _FLOOR**2 * own.max()
+    if (suspect & ~negligible).any():
+        # A feature in very small units looks the same, but tells the classes apart.
+        chance = 4 * np.sqrt(2 * centered.labels.max() + 2) / count
+        suspect &= _explained(centered, variance, packing.pairs, count) < min(chance, 0.5)
+    return negligible | suspect
+
+
+def _explained(centered: Samples, variance: Floats, pairs: int, count: float) -> Floats:
+    """η² for each feature: the share of its variance that the classes explain."""
     shares = np.bincount(centered.labels, centered.weights)
     means = class_means(centered, len(shares), Job(1))
     between = per_feature(np.einsum("c,cj,cj->j", shares, means, means), pairs)
     unexplained = 1 - between / np.where(variance > 0, variance, 1)
     # Class means differ by chance too; this is the adjustment of R² for that.
-    rows = min(max(total_weight, len(centered.rows)), 1e15)
-    unexplained *= (rows - 1) / max(rows - len(shares), 1)
-    return np.asarray(np.sqrt(np.clip(1 - unexplained, 0, 1) + _LEAST_SEPARATION))
+    unexplained *= (count - 1) / max(count - len(shares), 1)
+    return np.asarray(np.clip(1 - unexplained, 0, 1))
 
 
-def absorb(emphasis: Floats | float, omega: Numbers, divisor: Floats) -> tuple[Numbers, Floats]:
-    """Moves a factor on the features into Ω, where it shows as relevance."""
+def absorb(scaling: Scaling, omega: Numbers) -> tuple[Numbers, Floats]:
+    """Ω and the divisors, with the emphasis moved into Ω, where it shows as relevance."""
+    _, divisor, emphasis, _ = scaling
+    if (emphasis == 1).all():
+        return omega, divisor
     if omega.ndim == 3 and len(omega) > 1:
         # Local matrices would each need another factor to regain trace 1, which changes labels.
-        return omega, divisor / emphasis
-    omega = omega * (emphasis if omega.ndim == 1 else np.reshape(emphasis, (-1, 1)))
+        with np.errstate(divide="ignore"):
+            return omega, divisor / emphasis
+    omega = omega * (emphasis if omega.ndim == 1 else emphasis[:, None])
     return omega / np.linalg.norm(omega), divisor

@@ -1,4 +1,4 @@
-"""Pictures of fitted models. They need matplotlib: `pip install 'circlearn[plot]'`."""
+"""Pictures of fitted models. They need matplotlib: `pip install matplotlib`."""
 
 from .column_effects import effects
 from .lvq import learning_curves, projection, prototypes, relevances

@@ -30,7 +30,7 @@ def pyplot() -> Any:
         import matplotlib.pyplot
     except ImportError as error:
         raise ImportError(
-            "circlearn.plot needs matplotlib. Install it with: pip install 'circlearn[plot]'"
+            "circlearn.plot needs matplotlib. Install it with: pip install matplotlib"
         ) from error
     return matplotlib.pyplot
 

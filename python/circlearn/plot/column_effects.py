@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..base import check_flag, check_integer
+from ..base.pipelines import final_step
 from .canvas import Panel, grid_shape, legend, literal, measure_grid, pyplot
 from .colours import AGAINST, DATA, FOR, INK, class_colours
 from .dials import check_dials, choose_dial
@@ -74,6 +75,7 @@ def effects(
     from ..effects.terms import select_terms
 
     check_flag("share_scale", share_scale)
+    model, X = final_step(model, X)
     scores = Scores(model)
     terms = select_terms(scores.state, columns)
     dials = check_dials(dials, [term.name for term in terms if term.part == 0])

@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base import check_choice, check_integer
-from ..lvq.inputs import read_like_training, require_fitted
+from ..base.pipelines import final_step
+from ..lvq.classifier import PrototypeClassifier
+from ..lvq.inputs import read_like_training
 from .canvas import add_bars, legend, literal, one_axes, panels
 from .colours import class_colour
 
@@ -36,7 +38,7 @@ def prototypes(
     >>> [ax.get_title() for ax in plot.prototypes(FourierGMLVQ().fit(X, y), X, y)]
     ['cosine', 'sine']
     """
-    require_fitted(model)
+    model, X = _prototype_model(model, X)
     known = model.classes_.tolist()
     names = known if classes is None else np.ravel(np.array(classes, dtype=object)).tolist()
     if not 0 < len(names) <= _MAX_PANELS or any(name not in known for name in names):
@@ -71,7 +73,7 @@ def relevances(
     >>> plot.relevances(model, "time").get_xlabel()
     'Time step'
     """
-    require_fitted(model)
+    model, _ = _prototype_model(model)
     views = {"features": _by_feature}
     if hasattr(model, "frequencies_"):
         views = {"frequency": _by_frequency, "time": _by_time, "envelopes": _by_envelope, **views}
@@ -95,7 +97,9 @@ def projection(model: Any, X: Any, y: Any = None, *, ax: "Axes | None" = None) -
     >>> plot.projection(GMLVQ().fit(X, y), X, y).get_xlabel()
     'First discriminative axis'
     """
-    centers, rows = model.transform_prototypes(), model.transform(X)
+    model, X = _prototype_model(model, X)
+    # `transform` would give a data frame after `set_output`.
+    centers, rows = model.transform_prototypes(), model._project(X)
     labels = model.predict(X) if y is None else _read_labels(y, len(rows))
     if len(rows) > _MAX_POINTS:
         chosen = np.random.default_rng(0).choice(len(rows), _MAX_POINTS, replace=False)
@@ -122,7 +126,7 @@ def learning_curves(model: Any, *, axes: Any = None) -> "list[Axes]":
     >>> [ax.get_ylabel() for ax in plot.learning_curves(GMLVQ().fit([[0], [1]], [0, 1]))]
     ['Cost', 'Error']
     """
-    require_fitted(model)
+    model, _ = _prototype_model(model)
     drawn = panels(axes, 2)
     for ax, measure in zip(drawn, ("cost", "error"), strict=True):
         ax.plot(model.history_[measure], label="training")
@@ -132,6 +136,17 @@ def learning_curves(model: Any, *, axes: Any = None) -> "list[Axes]":
         ax.locator_params(axis="x", integer=True)
     drawn[-1].legend()
     return drawn
+
+
+def _prototype_model(model: Any, X: Any = None) -> tuple[Any, Any]:
+    model, X = final_step(model, X)
+    if not isinstance(model, PrototypeClassifier):
+        raise TypeError(
+            "This plot needs a FourierGMLVQ, GMLVQ, GLVQ or LVQ1, or a pipeline or search that "
+            f"ends in one; got {type(model).__name__}. For a model that takes periods, use "
+            "plot.effects."
+        )
+    return model, X
 
 
 def _style(position: int) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..base.pipelines import final_step
 from .canvas import legend, literal, one_axes
 from .colours import AGAINST, FOR, INK, class_colours
 from .dials import check_dials, choose_dial
@@ -55,6 +56,7 @@ def decision_map(
     """
     from ..effects import decision_surface
 
+    model, X = final_step(model, X)
     surface = decision_surface(model, X, columns, **options)
     dials = check_dials(dials, [surface.x.name, surface.y.name])
     if y is not None and np.size(y) != len(surface.x.rows):
