@@ -7,6 +7,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sklearn.base import BaseEstimator
 
+from .shutdown import ends_before_exit
+
 FORMAT = 2
 _FORMAT_KEY = "_circlearn_format"
 
@@ -66,4 +68,5 @@ def all_or_nothing(
             self.__dict__ = earlier
             raise
 
-    return guarded
+    # A fit that takes longer is past its preparations, and in the core.
+    return ends_before_exit(guarded, patience=1.0)

@@ -1,11 +1,12 @@
 """Keeps daemon threads out of other libraries' C++ while Python shuts down.
 
-Before 3.14, Python ends such a thread by unwinding its stack, and SciPy's FFT and PyTorch answer by
-aborting the process. The core guards itself, in cpp/bindings/call.hpp.
+Before 3.14, Python ends such a thread by unwinding its stack, and SciPy's FFT, numpy.unique and
+PyTorch answer by aborting the process. The core guards itself, in cpp/bindings/call.hpp.
 """
 
 import atexit
 import functools
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -16,23 +17,25 @@ _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 _exiting = threading.Event()
-_busy: list[threading.Thread] = []
+_busy: list[tuple[threading.Thread, float]] = []
 
 
-def ends_before_exit(work: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-    """Python's exit waits for `work`, which should be brief or call `stop_if_exiting` often."""
+def ends_before_exit(
+    work: Callable[_Arguments, _Result], patience: float = math.inf
+) -> Callable[_Arguments, _Result]:
+    """Python's exit waits up to `patience` seconds for `work`, which may call `stop_if_exiting`."""
 
     @functools.wraps(work)
     def guarded(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
         if not (thread := threading.current_thread()).daemon:
             return work(*args, **kwargs)
-        _busy.append(thread)
+        _busy.append((thread, patience))
         try:
             with suppress(SystemExit):  # so that the objects in its frames are freed in time too
                 stop_if_exiting()
                 return work(*args, **kwargs)
         finally:
-            _busy.remove(thread)
+            _busy.remove((thread, patience))
         raise SystemExit
 
     return guarded
@@ -46,5 +49,10 @@ def stop_if_exiting() -> None:
 @atexit.register
 def _wait_for_daemons() -> None:
     _exiting.set()
-    while any(thread.is_alive() for thread in _busy.copy()):  # none is, in a forked child
+    start = time.monotonic()
+    # In a forked child, the parent's threads are not alive.
+    while any(
+        thread.is_alive() and time.monotonic() < start + patience
+        for thread, patience in _busy.copy()
+    ):
         time.sleep(0.005)

@@ -30,8 +30,8 @@ class DirectionalMLPClassifier(SoftmaxClassifier):
     """A neural network on (cos x, sin x) for each angle x, and the other columns.
 
     Each hidden layer is dense, with batch normalisation, ReLU and dropout. Adam minimises the
-    weighted mean cross-entropy plus ½ alpha ‖weights‖². Fitting needs PyTorch, which the extra
-    `circlearn[deep]` installs; a fitted model predicts without it.
+    weighted mean cross-entropy plus ½ alpha ‖weights‖². Fitting needs PyTorch
+    (`pip install torch`); a fitted model predicts without it.
 
     Parameters
     ----------
@@ -112,7 +112,7 @@ class DirectionalMLPClassifier(SoftmaxClassifier):
             from .network import Settings, train
         except ModuleNotFoundError as error:
             raise ImportError(
-                "Fitting DirectionalMLPClassifier needs PyTorch: pip install 'circlearn[deep]'."
+                "Fitting DirectionalMLPClassifier needs PyTorch: pip install torch"
             ) from error
 
         settings = Settings(
