@@ -26,7 +26,8 @@ def make_frame(rows=40_000, classes=2, seed=0):
 
 
 def fit_both(frame, columns=COLUMNS, weight=None, parts=None, periods=PERIODS, **parameters):
-    """The model from the partitions, and the one from memory."""
+    """The model from the partitions, and the one from memory. Both solve the same problem."""
+    parameters = {"C": 1.0, "class_weight": None} | parameters
     parts = dd.from_pandas(frame, npartitions=4, sort=False) if parts is None else parts
     model = circlearn.dask.fit(
         DirectionalSVC(periods, **parameters),

@@ -20,7 +20,7 @@ Rows: TypeAlias = NDArray[np.intp]
 
 FOLDS = 4
 RUNS = 24
-NEVER = -1  # the fold of a row that is never held out
+NEVER = -1  # the run and fold of a row that is never held out
 # A fold that holds more of a class than this leaves too little of it to train on.
 _LARGEST_SHARE = 2 / 3
 _COUNTLESS = 10**6
@@ -56,51 +56,61 @@ def read_dependence(cells: Cells, groups: Any = None) -> Dependence:
     return Dependence(times, np.unique(groups, return_inverse=True)[1].astype(np.int32))
 
 
-def assign_folds(
+def assign_runs(
     labels: Ints,
     dependence: Dependence,
     random: np.random.Generator,
-    *,
     sizes: Floats | None = None,
+    copies: NDArray[np.int64] | None = None,
     least_rows: int = FOLDS,
 ) -> NDArray[np.int8]:
-    """Each row's fold, or NEVER for a class of under `least_rows` rows.
+    """Each row's run, whose fold is `fold_of` it, or NEVER for a class of under `least_rows` rows.
 
     Every class keeps rows outside every fold. In a sample, `sizes` are the rows each stands for.
+    `copies` are those of `count_copies`.
     """
     times, groups = dependence
+    if groups is not None and (groups == groups[0]).all():
+        groups = None
     order = np.arange(len(labels)) if times is None else np.argsort(times, kind="stable")
+    is_kept = np.bincount(labels, copies) < least_rows
     labels = labels[order]
     sizes = np.ones(len(labels)) if sizes is None else sizes[order]
     counts = np.bincount(labels)
     if groups is None:
-        folds = _deal(_cut_runs(sizes), random)
+        runs = _deal(_cut_runs(sizes), random)
     else:
-        folds = _deal(_cut_between_groups(groups[order], sizes), random)
-    spread = np.bincount(labels * FOLDS + folds, minlength=len(counts) * FOLDS).reshape(-1, FOLDS)
+        runs = _deal(_cut_between_groups(groups[order], sizes), random)
+    spread = np.bincount(labels * FOLDS + runs % FOLDS, minlength=len(counts) * FOLDS).reshape(
+        -1, FOLDS
+    )
     if groups is None:
         is_sorted = np.count_nonzero(np.diff(labels)) < np.count_nonzero(counts)
-        for label in np.flatnonzero(is_sorted | (spread.max(axis=1) > _LARGEST_SHARE * counts)):
+        is_lumped = (spread.min(axis=1) == 0) | (spread.max(axis=1) > _LARGEST_SHARE * counts)
+        for label in np.flatnonzero((is_sorted | is_lumped) & (counts > 0)):
             own = labels == label
-            folds[own] = _deal(_cut_runs(sizes[own]), random)
-        is_kept = counts < least_rows
+            # A class that comes in a few episodes is cut as seldom as it can be.
+            runs[own] = _deal(_cut_runs(sizes[own], RUNS if is_sorted else FOLDS), random)
     else:
-        is_kept = (counts < least_rows) | (spread.max(axis=1) == counts)
-    folds[is_kept[labels]] = NEVER
-    assigned = np.empty_like(folds)
-    assigned[order] = folds
+        is_kept |= spread.max(axis=1) == counts
+    runs[is_kept[labels]] = NEVER
+    assigned = np.empty_like(runs)
+    assigned[order] = runs
     return assigned
 
 
-def _cut_runs(sizes: Floats) -> Rows:
+def fold_of(runs: NDArray[np.int8], count: int = FOLDS) -> NDArray[np.int8]:
+    """Of `count` folds, which is four or two."""
+    return np.where(runs == NEVER, runs, runs % count)
+
+
+def _cut_runs(sizes: NDArray[Any], runs: int = RUNS) -> Rows:
     starts = np.cumsum(sizes) - sizes
-    return (starts * (RUNS / (sizes.sum() or 1))).astype(np.intp).clip(max=RUNS - 1)
+    return np.asarray(np.minimum(starts * (runs / sizes.sum()), runs - 1), np.intp)
 
 
 def _cut_between_groups(groups: Ints, sizes: Floats) -> Rows:
     _, firsts, members = np.unique(groups, return_index=True, return_inverse=True)
-    if len(firsts) < 2:
-        raise ValueError("groups holds only one group, so none can be held out. Pass groups=None.")
     order, runs = np.argsort(firsts), np.arange(len(firsts))
     is_few = len(firsts) <= RUNS
     runs[order] = runs.copy() if is_few else _cut_runs(np.bincount(members, sizes)[order])
@@ -108,13 +118,13 @@ def _cut_between_groups(groups: Ints, sizes: Floats) -> Rows:
 
 
 def _deal(runs: Rows, random: np.random.Generator) -> NDArray[np.int8]:
-    """Each round of four runs goes to the four folds, in an order of its own.
+    """Number the runs so that each round of four goes to the four folds, in an order of its own.
 
     In a fixed order, six years of rows would give one fold all the winters.
     """
-    rounds = np.tile(np.arange(FOLDS, dtype=np.int8), (RUNS // FOLDS, 1))
+    rounds = np.arange(RUNS, dtype=np.int8).reshape(-1, FOLDS)
     turns = np.cumsum(np.bincount(runs, minlength=RUNS) > 0) - 1
-    return random.permuted(rounds, axis=1).ravel()[turns][runs]
+    return np.asarray(random.permuted(rounds, axis=1).ravel()[turns][runs])
 
 
 def count_copies(table: Table, labels: Ints, weights: Floats) -> NDArray[np.int64]:
@@ -137,14 +147,14 @@ def count_copies(table: Table, labels: Ints, weights: Floats) -> NDArray[np.int6
 
 
 def hold_out(
-    folds: NDArray[np.int8], copies: NDArray[np.int64], random: np.random.Generator
+    folds: NDArray[np.int8], copies: NDArray[np.int64], count: int, random: np.random.Generator
 ) -> list[Holdout]:
-    """What each fold that has any rows holds out. A row's first copy stays in its own fold."""
+    """What each of `count` folds holds out, if anything. A first copy stays in its row's fold."""
     spread = np.flatnonzero((copies > 1) & (folds != NEVER))
-    counts = np.eye(FOLDS)[folds[spread]]
-    counts += random.multinomial(copies[spread] - 1, [1 / FOLDS] * FOLDS)
+    counts = np.eye(count)[folds[spread]]
+    counts += random.multinomial(copies[spread] - 1, [1 / count] * count)
     holdouts = []
-    for fold in range(FOLDS):
+    for fold in range(count):
         shares = (folds == fold).astype(np.float64)
         shares[spread] = counts[:, fold] / copies[spread]
         if len(rows := np.flatnonzero(shares)):

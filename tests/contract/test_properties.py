@@ -64,8 +64,9 @@ def test_units(name, table, factor, offset):
 def test_row_order(name, table, rng):
     X, y = table
     order = rng.permutation(len(y))
-    expected = outputs(make_exact(name).fit(X, y), X)
-    assert_same(outputs(make_exact(name).fit(X[order], y[order]), X[order]), expected[order])
+    model = make_exact(name, C=1.0, class_weight=None)  # "auto" holds out runs of rows
+    expected = outputs(model.fit(X, y), X)
+    assert_same(outputs(model.fit(X[order], y[order]), X[order]), expected[order])
 
 
 @each(CLASSIFIERS)
@@ -97,7 +98,7 @@ def test_weights_against_repeated_and_dropped_rows(name, table, rng, class_weigh
     X, y = table
     counts = rng.integers(0, 4, len(y))
     # k-means starts are exempt: the number of prototypes and their seeds go by rows.
-    model = make_exact(name, class_weight=class_weight, prototypes_per_class=1)
+    model = make_exact(name, C=1.0, class_weight=class_weight, prototypes_per_class=1)
     expected = outputs(model.fit(X.repeat(counts, axis=0), y.repeat(counts)), X)
     assert_same(outputs(model.fit(X, y, counts), X), expected)
 

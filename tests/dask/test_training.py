@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import roc_auc_score
 
 import circlearn.dask
 from circlearn import DirectionalSVC
 from circlearn.dask import step
 from dask_cases import COLUMNS, MAX_ROWS, PERIODS, assert_same_model, fit_both, make_frame
+from dependent_rows import weather_like
 
 
 @pytest.mark.parametrize(
@@ -104,7 +106,10 @@ def test_a_whole_class_on_the_margin_stays_in_bounds_and_warns(monkeypatch):
     monkeypatch.setattr("circlearn.dask.descent.find_step", find_step)
     with pytest.warns(ConvergenceWarning, match="Raise max_rows above 2,000.*class_weight"):
         model = circlearn.dask.fit(
-            DirectionalSVC(PERIODS), parts[COLUMNS], parts["label"], max_rows=2000
+            DirectionalSVC(PERIODS, C=1, class_weight=None),
+            parts[COLUMNS],
+            parts["label"],
+            max_rows=2000,
         )
     assert 1000 < max(held) <= 2000
     # Always answering "no" costs 2 for each rare row.
@@ -139,3 +144,28 @@ def test_a_short_table_gets_the_exact_model():
         own.decision_function(frame[COLUMNS]) for own in (pickle.loads(pickle.dumps(model)), whole)
     ]
     np.testing.assert_allclose(*scores, atol=1e-4)
+
+
+@pytest.mark.parametrize("max_rows", [MAX_ROWS, None])
+def test_the_defaults_follow_a_timestamp_and_rank_a_rare_class(max_rows):
+    X, y = weather_like(40_000, share=0.03)
+    shuffled = X.assign(label=y).sample(frac=1, random_state=0)
+    parts, periods = dd.from_pandas(shuffled, npartitions=4, sort=False), {"wind": 360}
+    model = circlearn.dask.fit(
+        DirectionalSVC(periods), parts[list(X)], parts["label"], max_rows=max_rows
+    )
+    whole = DirectionalSVC(periods).fit(X, y)
+    assert model.rebalanced_.tolist() == [True]
+    assert whole.C_ / 11 < model.C_ < 11 * whole.C_ < 0.5
+    later, truth = weather_like(20_000, share=0.03, seed=1)
+    found, expected = (roc_auc_score(truth, m.decision_function(later)) for m in (model, whole))
+    assert found > expected - 0.02 > 0.6
+    assert model.score(later, truth) > 0.965
+
+
+def test_only_the_flat_pairs_are_balanced_on_partitions():
+    frame = make_frame(30_000)
+    frame.loc[np.random.default_rng(6).random(len(frame)) < frame["speed"] / 300, "label"] = 2
+    model, whole = fit_both(frame, C=0.01, class_weight="auto")
+    assert model.rebalanced_.tolist() == whole.rebalanced_.tolist() == [False, True, True]
+    assert_same_model(model, whole, frame[COLUMNS])

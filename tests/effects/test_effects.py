@@ -72,7 +72,7 @@ def test_contributions_for_many_classes_give_the_same_votes(model):
 
 def test_contributions_add_up_to_libsvm_s_pair_scores():
     X, y = mixed_table(3)
-    parts = contributions(DirectionalSVC(PERIODS, tol=1e-9).fit(X, y), X)
+    parts = contributions(DirectionalSVC(PERIODS, C=1, tol=1e-9).fit(X, y), X)
     gram = kernel_matrix(X, periods=PERIODS)
     peer = SVC(kernel="precomputed", tol=1e-9, decision_function_shape="ovo").fit(gram, y)
     assert_allclose(parts.values.sum(1) + parts.intercept, -peer.decision_function(gram), atol=1e-3)

@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 import skops.io
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import config_context, get_config
 from sklearn.metrics import balanced_accuracy_score, make_scorer
 from sklearn.model_selection import (
     GridSearchCV,
@@ -17,12 +18,14 @@ from sklearn.model_selection import (
     LeaveOneOut,
     PredefinedSplit,
     TimeSeriesSplit,
+    cross_val_score,
 )
 from sklearn.utils import estimator_checks
 
 from circlearn import DirectionalSVC, DirectionalSVCCV
 from circlearn.search import grid as search_grid
 from circlearn.search import rounds as search_rounds
+from dependent_rows import weather_like
 from equal_classes import equal_classes
 
 PERIODS = {0: 360, 1: 24}
@@ -168,7 +171,7 @@ def test_a_split_with_one_class_is_skipped():
 @pytest.mark.parametrize("classes", [2, 3])
 def test_probabilities(classes):
     X, y = sample(classes=classes)
-    options = {**SMALL, "scoring": "neg_log_loss", "tol": 1e-8}
+    options = {**SMALL, "scoring": "neg_log_loss", "cv": 3, "tol": 1e-8}
     ours = DirectionalSVCCV(PERIODS, probability=True, **options).fit(X, y)
     theirs = grid_search(ours, probability=True).fit(X, y)
     assert_allclose(split_scores(ours), split_scores(theirs), atol=1e-4)
@@ -187,7 +190,7 @@ def test_halving_chooses_as_well_as_the_full_search(joint):
     results = pd.DataFrame(halving.cv_results_)
     finalists = results[results["iter"] == 1]
     assert len(finalists) < len(results) / 2
-    assert set(results["n_resources"]) == {400, 1600}
+    assert set(results["n_resources"]) == {450, 1800}
     assert finalists["rank_test_score"].max() <= len(finalists)
     full_scores = full.cv_results_["mean_test_score"]
     assert_allclose(finalists["mean_test_score"], full_scores[finalists.index], atol=2e-3)
@@ -330,3 +333,75 @@ def test_scikit_learn_checks(estimator, check):
 def test_column_names():
     model = DirectionalSVCCV(**SMALL)
     estimator_checks.check_dataframe_column_names_consistency("DirectionalSVCCV", model)
+
+
+def test_rows_sorted_by_a_column_choose_as_well_as_shuffled_ones():
+    X, y = sample(3000, joint=True)
+    order, new = np.argsort(X[:, 0]), sample(4000, joint=True, seed=1)
+    shuffled, ordered = (
+        DirectionalSVCCV(PERIODS).fit(*each) for each in [(X, y), (X[order], y[order])]
+    )
+    assert ordered.score(*new) > shuffled.score(*new) - 0.01 > 0.85
+
+
+def test_a_long_dependent_table_gets_a_small_C():
+    (X, y), later = weather_like(30_000), weather_like(20_000, seed=1)
+    model = DirectionalSVCCV({"wind": 360}, kernels="spline", linear_kernels="dot").fit(X, y)
+    assert min(model.cv_results_["param_C"]) == model.best_params_["C"] == 0.001
+    assert model.score(*later) > DirectionalSVC({"wind": 360}, C=1).fit(X, y).score(*later) + 0.02
+
+
+def test_with_a_rare_class_the_default_score_is_half_auc():
+    X, y = sample(600, classes=8)
+    options = {**SMALL, "cv": KFold(3), "tol": 1e-8}
+    weights = np.random.default_rng(0).integers(1, 4, len(y))
+    default, accuracy, area = (
+        split_scores(DirectionalSVCCV(PERIODS, scoring=name, **options).fit(X, y == 5, weights))
+        for name in (None, "accuracy", "roc_auc")
+    )
+    assert_allclose(default, (accuracy + area) / 2)
+
+
+def test_the_multiprocessing_back_end_gives_the_same_scores():
+    X, y = sample(1900)
+    model = DirectionalSVCCV(PERIODS, n_jobs=2, **SMALL)
+    expected = split_scores(model.fit(X, y))
+    with joblib.parallel_config("multiprocessing"):
+        assert_array_equal(split_scores(model.fit(X, y)), expected)
+
+
+def test_scorers_see_the_callers_configuration():
+    def is_configured(model, X, y):
+        return float(get_config()["assume_finite"])
+
+    with config_context(assume_finite=True):
+        model = DirectionalSVCCV(PERIODS, scoring=is_configured, n_jobs=2, **SMALL)
+        assert (split_scores(model.fit(*sample(1900))) == 1).all()
+
+
+@pytest.mark.parametrize("is_requested", [False, True])
+def test_metadata_routing_reaches_the_splitter_and_the_scorer(is_requested):
+    X, y = sample()
+    metadata = {"sample_weight": 1.0 + 3 * (X[:, 2] > 0), "groups": np.arange(len(y)) % 12}
+    with config_context(enable_metadata_routing=True):
+        scorer = make_scorer(balanced_accuracy_score).set_score_request(sample_weight=is_requested)
+        options = {**SMALL, "cv": GroupKFold(3), "scoring": scorer, "tol": 1e-8}
+        ours = DirectionalSVCCV(PERIODS, **options).fit(X, y, **metadata)
+        theirs = grid_search(ours)
+        theirs.estimator.set_fit_request(sample_weight=True)
+        assert_allclose(split_scores(ours), split_scores(theirs.fit(X, y, **metadata)))
+        ours.set_params(scoring=None)
+        nested = cross_val_score(
+            ours, X, y, cv=GroupKFold(2), params={"groups": metadata["groups"]}
+        )
+    assert nested.min() > 0.7
+
+
+def test_a_bad_cell_is_named_by_the_callers_row():
+    X, y = sample()
+    X[207, 2] = 1.234e120
+    with pytest.raises(ValueError, match="row 207"):
+        DirectionalSVCCV(PERIODS, **SMALL).fit(X, y)
+    X[207, 2], weights = np.inf, 1.0 * (np.arange(len(y)) != 207)
+    with pytest.raises(ValueError, match="row 207"):
+        DirectionalSVCCV(PERIODS, **SMALL).fit(X, y, weights)

@@ -32,7 +32,7 @@ def test_attributes_match_svc(classes, kernel, solver, scale):
     K = gram(X, X, kernel=kernel, scale=scale)
     peer = SVC(kernel="precomputed", tol=1e-8, class_weight={0: 2}).fit(K, y)
     model = DirectionalSVC(
-        PERIODS, kernel=kernel, solver=solver, scale=scale, tol=1e-8, class_weight={0: 2}
+        PERIODS, kernel=kernel, solver=solver, scale=scale, C=1, tol=1e-8, class_weight={0: 2}
     )
     model.fit(X, y)
     np.testing.assert_array_equal(model.support_, peer.support_)

@@ -5,7 +5,8 @@ from circlearn import DirectionalSVC
 from circlearn.base import Job
 from circlearn.columns import fit_columns
 from circlearn.kernels.specification import make_kernel
-from circlearn.svm.exact import solve_exact, solve_path
+from circlearn.svm.exact import Solver, solve_path
+from circlearn.svm.problem import Problem
 from reference_kernels import PERIODS, dual_objective, gram, make_table
 
 SUMMED = [
@@ -88,7 +89,7 @@ def test_many_separable_rows_at_the_largest_kappa(C):
 def test_samples_and_grids_do_not_change_the_answer(kernel):
     """Large enough for both, and for the iterative solve; checked against the kernel itself."""
     X, y = make_table(40_000, gaps=0.02)
-    model = DirectionalSVC(PERIODS, kernel=kernel, solver="newton").fit(X, y)
+    model = DirectionalSVC(PERIODS, kernel=kernel, solver="newton", C=1).fit(X, y)
     beta = np.zeros(len(y))
     beta[model.support_] = model.dual_coef_[0]
     scores = model.decision_function(X)
@@ -116,10 +117,10 @@ def test_more_columns_than_rows():
 def test_a_path_reaches_each_optimum_in_fewer_steps(solver):
     X, y = make_table(1500)
     table = fit_columns(X, PERIODS, "standard")[1]
-    problem = (table, y.astype(np.int32), np.ones(len(y)), 2, make_kernel("spline"))
+    problem, kernel = Problem(table, y.astype(np.int32), np.ones(len(y)), 2), make_kernel("spline")
     Cs = [0.25, 0.5, 1, 2]
-    path = solve_path(*problem, Cs, Job(1), solver=solver)
-    cold = [solve_exact(*problem, C, Job(1), solver=solver) for C in Cs]
+    path = [m.convergence for m in solve_path(problem, kernel, Cs, Job(1), Solver(solver))]
+    cold = [solve_path(problem, kernel, [C], Job(1), Solver(solver))[0].convergence for C in Cs]
     np.testing.assert_allclose(
         [m.objectives for m in path], [m.objectives for m in cold], rtol=1e-4
     )

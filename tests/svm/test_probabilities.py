@@ -175,7 +175,7 @@ def test_a_table_of_counts_gives_the_probabilities_of_its_rows(name, unit):
     hours = rng.integers(0, 24, 6000)
     y = rng.random(6000) < expit(1.5 * np.cos(hours * np.pi / 12))
     cells, counts = np.unique(np.column_stack([hours, y]), axis=0, return_counts=True)
-    model = getattr(circlearn, name)(24, probability=True)
+    model = getattr(circlearn, name)(24, C=1, probability=True)
     expected = log_loss(y, model.fit(hours[:, None], y).predict_proba(hours[:, None]))
     model.set_params(C=1 / unit).fit(cells[:, :1], cells[:, 1], unit * counts)
     assert log_loss(y, model.predict_proba(hours[:, None])) < expected + 0.01 < np.log(2) - 0.05

@@ -18,9 +18,9 @@ def test_scores_match_libsvm(kernel, gaps, linear_kernel, degree):
     peer = SVC(kernel="precomputed", tol=1e-6, class_weight=weights).fit(gram(X, X, **options), y)
     expected = peer.decision_function(gram(test, X, **options))
     for tol, error in (1e-3, 1e-2), (1e-7, 2e-4):
-        model = DirectionalSVC(PERIODS, solver="smo", tol=tol, class_weight=weights, **options).fit(
-            X, y
-        )
+        model = DirectionalSVC(
+            PERIODS, solver="smo", C=1, tol=tol, class_weight=weights, **options
+        ).fit(X, y)
         np.testing.assert_allclose(model.decision_function(test), expected, atol=error)
 
 
@@ -42,8 +42,8 @@ def test_default_tolerance_is_near_the_optimum(kernel, C):
 
 def test_nested_working_sets_reach_the_optimum():
     X, y = make_table(8000)
-    smo = DirectionalSVC(PERIODS, solver="smo").fit(X, y)
-    newton = DirectionalSVC(PERIODS, solver="newton", tol=1e-7).fit(X, y)
+    smo = DirectionalSVC(PERIODS, solver="smo", C=1).fit(X, y)
+    newton = DirectionalSVC(PERIODS, solver="newton", C=1, tol=1e-7).fit(X, y)
     np.testing.assert_allclose(smo.decision_function(X), newton.decision_function(X), atol=1e-2)
 
 

@@ -1,11 +1,11 @@
-from typing import Any
-
 from circlearn.base import Floats, Ints, Job
+from circlearn.kernels.specification import Kernel
+from circlearn.svm.exact import Machine
 
 OVERFLOWED: str
 
 def fit_path(
-    kernel: dict[str, Any],
+    kernel: Kernel,
     landmarks: Floats,
     whitening: Floats,
     phases: Floats,
@@ -22,4 +22,4 @@ def fit_path(
     codes: Ints | None = None,
     levels: Ints | None = None,
     balance: Floats | None = None,
-) -> list[dict[str, Any]]: ...
+) -> list[Machine]: ...

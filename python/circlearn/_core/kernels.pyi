@@ -1,20 +1,19 @@
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from circlearn.base import Floats, Ints, Job
+from circlearn.kernels.specification import Kernel
 
 def embed(
-    kernel: dict[str, Any],
+    kernel: Kernel,
     phases: Floats,
     linear: Floats,
     codes: Ints | None = None,
     levels: Ints | None = None,
 ) -> Floats: ...
-def origin(kernel: dict[str, Any], angles: int, points: Floats, categories: int = 0) -> Floats: ...
+def origin(kernel: Kernel, angles: int, points: Floats, categories: int = 0) -> Floats: ...
 def matrix(
-    kernel: dict[str, Any],
+    kernel: Kernel,
     row_phases: Floats,
     row_linear: Floats,
     column_phases: Floats,
@@ -25,11 +24,11 @@ def matrix(
     levels: Ints | None = None,
 ) -> Floats: ...
 def score_expansion(
-    kernel: dict[str, Any],
-    points: Floats,
+    kernel: Kernel,
+    points: NDArray[np.floating],
     origin: Floats,
     gaps: bool,
-    coefficients: Floats,
+    coefficients: NDArray[np.floating],
     class_sizes: Ints,
     intercepts: Floats,
     phases: Floats,
@@ -39,11 +38,11 @@ def score_expansion(
     levels: Ints | None = None,
 ) -> Floats: ...
 def score_expansion_single(
-    kernel: dict[str, Any],
-    points: NDArray[np.float32],
+    kernel: Kernel,
+    points: NDArray[np.floating],
     origin: Floats,
     gaps: bool,
-    coefficients: NDArray[np.float32],
+    coefficients: NDArray[np.floating],
     class_sizes: Ints,
     intercepts: Floats,
     phases: Floats,
@@ -53,7 +52,7 @@ def score_expansion_single(
     levels: Ints | None = None,
 ) -> Floats: ...
 def score_collapsed(
-    kernel: dict[str, Any],
+    kernel: Kernel,
     landmarks: Floats,
     feature_weights: Floats,
     offsets: NDArray[np.int64],

@@ -1,17 +1,16 @@
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from circlearn.base import Floats, Ints, Job
 from circlearn.dask.grid import Basis
+from circlearn.kernels.model import CollapsedArrays
 
 def shape(basis: Basis) -> tuple[int, int]: ...
 def resample(basis: Basis, bits: int, weights: Floats, new_bits: int, job: Job) -> Floats: ...
 def penalties(basis: Basis, bits: int, weights: Floats, job: Job) -> Floats: ...
 def collapse(
     basis: Basis, bits: int, weights: Floats, bends: NDArray[np.bool_], job: Job
-) -> tuple[dict[str, NDArray[Any]], Floats]: ...
+) -> tuple[CollapsedArrays, Floats]: ...
 def tally(
     basis: Basis,
     bits: int,

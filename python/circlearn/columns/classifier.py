@@ -79,12 +79,21 @@ class TabularEstimator(Estimator):
 class TabularClassifier(Classifier, TabularEstimator):
     """Also uses `class_weight`, where the estimator has it."""
 
+    def _fixed_class_weight(self) -> Any:
+        return getattr(self, "class_weight", None)
+
     def _read_training(
-        self, X: Any, y: Any, sample_weight: Any = None, *, centre: bool = False
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        centre: bool = False,
+        cells: Cells | None = None,
     ) -> tuple[Table, Targets]:
-        """Learn the columns and classes. `centre` is as in `fit_columns`."""
-        cells = open_table(X)
-        targets = read_targets(y, sample_weight, getattr(self, "class_weight", None))
+        """Learn the columns and classes. `centre` is as in `fit_columns`; `cells` is X, opened."""
+        cells = cells or open_table(X)
+        targets = read_targets(y, sample_weight, self._fixed_class_weight())
         require_label_count(cells.rows, len(targets.labels))
         self.classes_, self.class_weight_ = targets.classes, targets.class_weight
         return self._learn_columns(X, cells, targets.kept_sample_weight(), centre), targets

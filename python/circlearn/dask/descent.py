@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base import Floats, Job
-from ..svm.overflow import check_trained
+from ..svm.problem import check_trained
 from .budget import Budget
 from .focus import Focus, first_reaches, next_reaches
 from .grid import Grid, Problem

@@ -31,12 +31,13 @@ class Focus(NamedTuple):
 
     def nearness(self, problem: Problem, rows: Rows, moves: Floats) -> Floats:
         """About in proportion to the loss that a row may add by crossing the margin."""
-        total = np.zeros(len(rows.labels))
+        total, factors = np.zeros(len(rows.labels)), problem.factors()
         for other, pairs in enumerate(pairs_of_classes(problem.classes).T):
             # Rows that few others resemble moved furthest in the last step, and will again.
             reach = np.maximum(np.abs(moves[:, other]) / 4, self.reaches[pairs].take(rows.labels))
             distance = np.minimum(np.abs(rows.shortfalls[:, other]) / reach, 1e30)
-            total += self.stakes[pairs].take(rows.labels) * reach / (1 + distance**2 * distance)
+            stakes = self.stakes[pairs] * factors[:, other]
+            total += stakes.take(rows.labels) * reach / (1 + distance**2 * distance)
         return total * rows.weights
 
     def chances(self, problem: Problem, reader: Reader, rows: Rows, moves: Floats) -> Floats:

@@ -41,6 +41,7 @@ class Problem(NamedTuple):
     basis: Basis
     class_totals: Floats  # each class's sum of sample weight times class weight
     C: float
+    balance: Floats | None = None  # as in the in-memory problem
 
     @property
     def classes(self) -> int:
@@ -49,6 +50,11 @@ class Problem(NamedTuple):
     @property
     def pairs(self) -> int:
         return count_pairs(self.classes)
+
+    def factors(self) -> Floats:
+        """What multiplies each class's weights against each of its rivals."""
+        balance = np.ones((self.classes,) * 2) if self.balance is None else self.balance
+        return balance[~np.eye(self.classes, dtype=np.bool_)].reshape(self.classes, -1)
 
     def zeros(self, bits: int) -> Grid:
         curves, features = self.basis.shape()
@@ -63,19 +69,21 @@ class Problem(NamedTuple):
 
     def tally(self, model: Grid, step: Grid, rows: Rows, ties: Floats, loads: Floats) -> Tally:
         """Add the rows whose shortfall is above their pair's tie to `loads`."""
-        costs = self.C * rows.weights
         shortfalls, *others = _core.partitioned.tally(
-            self.basis,
-            *model,
-            *step,
-            ties,
-            rows.phases,
-            rows.linear,
-            rows.labels,
-            costs,
-            self.classes,
-            loads,
-            Job(1),
+            basis=self.basis,
+            bits=model.bits,
+            weights=model.weights,
+            step_bits=step.bits,
+            steps=step.weights,
+            ties=ties,
+            phases=rows.phases,
+            linear=rows.linear,
+            labels=rows.labels,
+            costs=self.C * rows.weights,
+            classes=self.classes,
+            balance=self.balance,
+            loads=loads,
+            job=Job(1),
         )
         return Tally(rows._replace(shortfalls=shortfalls), *others)
 

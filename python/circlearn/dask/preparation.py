@@ -60,11 +60,11 @@ def prepare(
         kernel = {**kernel, "ranks": learn_ranks(found.sketches)}
     landmarks = NO_LANDMARKS
     if found.landmarks is not None:
-        rows = for_kernel(kernel, found.landmarks.rows)
+        rows = found.landmarks.rows
         landmarks = choose_landmarks(kernel, rows.table, rows.weights, request.landmarks, 0, job)
-    rows = for_kernel(kernel, found.pilot.rows)
+    rows = found.pilot.rows
     basis = Basis(kernel, landmarks, rows.phases.shape[1], rows.linear.shape[1])
-    return basis, found.pilot._replace(rows=rows)
+    return basis, found.pilot
 
 
 def for_kernel(kernel: Kernel, rows: Rows) -> Rows:
@@ -76,7 +76,7 @@ def _fit_kappa(kernel: Kernel, embedded: Summary, table: Table) -> Kernel:
         # κ depends only on the total variance, which two rows at ± one deviation reproduce.
         deviations = np.nan_to_num(embedded.moments[:, 2], posinf=np.inf)
         table = Table(np.empty((2, 0)), np.asfortranarray([deviations, -deviations]))
-    return fit_kernel(kernel["name"], table, np.ones(len(table.linear)))[0]
+    return fit_kernel(kernel["name"], table, np.ones(len(table.linear)))
 
 
 def _split_stream(random_state: Any, sizes: list[int]) -> list[np.random.RandomState]:
@@ -93,7 +93,7 @@ def _examine_group(plan: _Plan, *partitions: Partition) -> _Findings:
 
 
 def _examine(plan: _Plan, partition: Partition) -> _Findings:
-    rows, request = plan.reader.read(partition), plan.request
+    rows, request = plan.reader.read(partition, timed=True), plan.request
     chances = even_chances(plan.reader, rows, plan.pilot_rows)
     pilot = draw(rows, chances, (0, partition.number), 2 * plan.pilot_rows)
     landmarks = embedded = None

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..base import Floats, Ints
 from ..columns import Table
+from ..folds import Dependence
 
 
 class Rows(NamedTuple):
@@ -22,10 +23,14 @@ class Rows(NamedTuple):
     labels: Ints
     weights: Floats  # sample weight times class weight
     shortfalls: Floats  # 1 − y f against each other class; no columns until there is a model
+    times: Floats  # one column of timestamps, or NaN, if the rows are to be validated on
 
     @property
     def table(self) -> Table:
         return Table(self.phases, self.linear)
+
+    def dependence(self) -> Dependence:
+        return Dependence(self.times[:, 0])
 
     def take(self, rows: Any) -> "Rows":
         """`rows` is a slice or an array of positions."""

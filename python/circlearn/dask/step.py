@@ -48,26 +48,26 @@ def find_step(
     job: Job,
 ) -> Step:
     rows, inflations = sums.sample.rows, sums.sample.calibrated_inflations(problem.class_totals)
-    costs = problem.C * rows.weights * inflations
     arrays = _core.partitioned.refine(
-        problem.basis,
-        model.bits,
-        model.weights,
-        sums.loads,
-        rows.phases,
-        rows.linear,
-        rows.labels,
-        costs,
-        problem.classes,
-        inflations,
-        rows.shortfalls,
-        objectives - sums.tied_losses,
-        focus.ties,
-        focus.reaches,
-        accuracy.relative_gap / 8,
-        accuracy.share_of_gain,
-        accuracy.max_steps,
-        job,
+        basis=problem.basis,
+        bits=model.bits,
+        weights=model.weights,
+        loads=sums.loads,
+        phases=rows.phases,
+        linear=rows.linear,
+        labels=rows.labels,
+        costs=problem.C * rows.weights * inflations,
+        classes=problem.classes,
+        balance=problem.balance,
+        inflations=inflations,
+        shortfalls=rows.shortfalls,
+        objectives=objectives - sums.tied_losses,
+        ties=focus.ties,
+        reaches=focus.reaches,
+        relative_gap=accuracy.relative_gap / 8,
+        share_of_gain=accuracy.share_of_gain,
+        max_steps=accuracy.max_steps,
+        job=job,
     )
     return Step(*arrays)
 
@@ -95,9 +95,10 @@ def choose_lengths(
 
 def _excess(problem: Problem, rows: Rows, moves: Floats, ties: Floats) -> Floats:
     """Pairs by lengths: the change in the rows' loss, less the change that the loads foresee."""
+    costs = problem.C * problem.factors()
     row, other = np.nonzero((rows.shortfalls > 0) != (rows.shortfalls > moves))
     crossings = np.minimum(rows.shortfalls[row, other] / moves[row, other], 1.0)
-    rates = problem.C * rows.weights[row] * np.abs(moves[row, other])
+    rates = costs[rows.labels[row], other] * rows.weights[row] * np.abs(moves[row, other])
     pairs = pairs_of_classes(problem.classes)[rows.labels[row], other]
     cells = pairs * len(_LENGTHS) + np.searchsorted(_LENGTHS, crossings)
 
@@ -107,6 +108,6 @@ def _excess(problem: Problem, rows: Rows, moves: Floats, ties: Floats) -> Floats
 
     row, other = np.nonzero((rows.shortfalls > 0) & (rows.shortfalls <= ties.max()))
     pairs = pairs_of_classes(problem.classes)[rows.labels[row], other]
-    pulls = problem.C * rows.weights[row] * moves[row, other]
+    pulls = costs[rows.labels[row], other] * rows.weights[row] * moves[row, other]
     tied = np.bincount(pairs, pulls * (rows.shortfalls[row, other] <= ties[pairs]), problem.pairs)
     return np.asarray((crossed(rates) - tied[:, None]) * _LENGTHS - crossed(rates * crossings))

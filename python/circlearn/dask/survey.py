@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from ..base import Floats, read_sample_weight, read_targets
 from ..base.labels import encode_labels, place_classes
 from ..columns import State, Summary, learn_state, merge, read_columns, summarise
+from ..columns.cells import open_table
+from ..folds import read_dependence
 from .partitions import Partition, Passes
 from .sample import Rows
 
@@ -23,7 +25,7 @@ class Reader(NamedTuple):
     sizes: list[int]  # each partition's rows of positive weight
     lengths: list[int]  # and all its rows
 
-    def read(self, partition: Partition) -> Rows:
+    def read(self, partition: Partition, *, timed: bool = False) -> Rows:
         X = partition.X
         names, labels, weights = _read_labels(partition)
         labels = place_classes(names, self.classes).take(labels)
@@ -36,9 +38,11 @@ class Reader(NamedTuple):
                 f"Partition {partition.number} had {self.sizes[partition.number]} rows in one pass "
                 f"and {len(labels)} in the next. Write the table to files, and fit from those."
             )
-        return Rows(
-            *read_columns(self.columns, X, check=False), labels, weights, np.empty((len(labels), 0))
-        )
+        times = np.full((len(labels), int(timed)), np.nan)
+        if timed and (found := read_dependence(open_table(X)).times) is not None:
+            times[:, 0] = found
+        table = read_columns(self.columns, X, check=False)
+        return Rows(*table, labels, weights, times[:, :0], times)
 
 
 class _Census(NamedTuple):

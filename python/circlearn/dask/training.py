@@ -1,37 +1,29 @@
 """Training a DirectionalSVC in a few passes over a Dask collection."""
 
-from typing import Any
+from typing import Any, cast
 
-import dask.dataframe as dd
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import validate_data
 
 from .. import _core
-from ..base import (
-    Job,
-    Targets,
-    all_or_nothing,
-    check_choice,
-    check_flag,
-    check_integer,
-    check_number,
-    start_job,
-)
-from ..base.warn import warn
+from ..base import Job, all_or_nothing, check_choice, check_flag, check_integer, start_job
 from ..columns import Table
 from ..columns.learning import SCALES
 from ..kernels.landmarks import check_landmark_count
+from ..kernels.model import KernelModel
 from ..kernels.specification import fit_kernel, has_exact_features
+from ..svm import problem as in_memory
 from ..svm.directional import DirectionalSVC
-from ..svm.exact import Machine
+from ..svm.exact import Convergence, KernelSolution, collapse
+from ..svm.kernel_trainer import KernelTrainer
+from ..svm.rare_classes import even_balance, fixed_class_weight
 from ..svm.solver_choice import SOLVERS
+from ..svm.training import Adjustment, plan_training, train
 from .budget import LEAST_ROWS, count_pilot_rows, plan_budget, usual_rows
 from .descent import Descent, Record
 from .grid import Problem
 from .partitions import Partition, Passes, check_table
-from .preparation import Request, prepare
+from .preparation import Request, for_kernel, prepare
 from .sample import Sample, join
 from .step import Accuracy
 from .survey import Reader, survey
@@ -54,7 +46,7 @@ def fit(
     and brings the rows near the margin to this process, where the Newton solver finds the next
     model. The passes end when the objective is within `tol`/100, relative, of its lower bound, or
     when they stop helping; a gap above `tol`/10 then brings a warning. They run on the current
-    Dask client or scheduler.
+    Dask client or scheduler. `C="auto"` and `class_weight="auto"` are settled on a sample.
 
     Parameters
     ----------
@@ -121,7 +113,7 @@ def _read_request(model: DirectionalSVC) -> Request:
         "degree": model.degree,
         "linear_kernel": model.linear_kernel,
     }
-    kernel = fit_kernel(model.kernel, one_row, np.ones(1), **options)[0]
+    kernel = fit_kernel(model.kernel, one_row, np.ones(1), **options)
     landmarks = 0
     if model.n_landmarks is not None:
         landmarks = check_landmark_count(model.n_landmarks)
@@ -141,75 +133,80 @@ def _read_request(model: DirectionalSVC) -> Request:
 def _fit(
     model: DirectionalSVC, X: Any, y: Any, sample_weight: Any, max_rows: int | None
 ) -> DirectionalSVC:
-    C, options, request = check_number("C", model.C), model._solver_options(), _read_request(model)
-    check_choice("scale", model.scale, SCALES)
-    passes = Passes(X, y, sample_weight)
-    if isinstance(X, dd.DataFrame):
-        validate_data(model, X._meta, skip_check_array=True)
+    request = _read_request(model)
+    model.read_cost(), model.read_solver(), check_choice("scale", model.scale, SCALES)
+    class_weight, passes = fixed_class_weight(model.class_weight), Passes(X, y, sample_weight)
     with start_job(model.n_jobs, model.verbose, type(model).__name__) as job:
-        reader = survey(passes, model.periods, model.scale, model.class_weight)
-        model.columns_, model.n_features_in_ = reader.columns, len(reader.columns["turns"])
-        model.classes_, model.class_weight_ = reader.classes, reader.class_weight
+        reader = survey(passes, model.periods, model.scale, class_weight)
         rows = max_rows or usual_rows(reader)
         passes.regroup(reader.lengths, min(rows, usual_rows(reader)))
         if sum(reader.sizes) <= rows:
-            _fit_in_memory(model, passes, reader, job)
+            solution, adjustment, resolution = *_fit_in_memory(model, passes, reader, job), 0.0
         else:
-            basis, pilot = prepare(passes, reader, request, count_pilot_rows(rows), job)
-            problem = Problem(basis, reader.class_totals, C)
-            budget = plan_budget(problem, reader, pilot, rows)
-            accuracy = Accuracy(max(options["tol"] / 100, _LEAST_GAP), options["max_iter"] or 0)
-            record = Descent(problem, reader, pilot, budget, accuracy, job.threads).run(passes, job)
-            _warn_if_short(record, accuracy, passes.count, rows)
-            _adopt(model, problem, record, pilot.rows.table, job)
-    del model.support_, model.n_support_, model.dual_coef_
-    model.n_passes_ = passes.count
+            solution, adjustment, resolution = _descend(model, passes, reader, request, rows, job)
+    model.set_schema(reader.columns, reader.classes, reader.class_weight)
+    model.set_solution(solution, adjustment)
+    model.n_passes_, model.resolution_ = passes.count, resolution
     return model
 
 
-def _fit_in_memory(model: DirectionalSVC, passes: Passes, reader: Reader, job: Job) -> None:
+def _fit_in_memory(
+    model: DirectionalSVC, passes: Passes, reader: Reader, job: Job
+) -> tuple[KernelSolution, Adjustment]:
     rows = passes.run(_read_group, join, reader).rows
-    sample_weight = rows.weights / reader.class_weight.take(rows.labels)
-    targets = Targets(reader.classes, rows.labels, sample_weight, reader.class_weight, rows.weights)
-    model._fit_pairs(rows.table, targets, job)
-    model.resolution_ = 0.0
+    problem = in_memory.Problem(rows.table, rows.labels, rows.weights, len(reader.classes))
+    trainer = model.make_trainer(problem, rows.weights / reader.class_weight.take(rows.labels), job)
+    solution, adjustment = train(trainer, problem, model.make_policy(rows.dependence()), job)
+    return solution._replace(support=None), adjustment
 
 
 def _read_group(reader: Reader, *partitions: Partition) -> Sample:
-    whole = map(reader.read, partitions)
+    whole = (reader.read(partition, timed=True) for partition in partitions)
     return join(
         *(Sample(rows, rows.weights, rows.weights, 0.0, sum(reader.sizes)) for rows in whole)
     )
 
 
-def _adopt(model: DirectionalSVC, problem: Problem, record: Record, table: Table, job: Job) -> None:
-    basis = problem.basis
-    collapsed, intercepts = _core.partitioned.collapse(
-        basis, *record.model, record.bends, Job(job.threads)
-    )
-    machine = Machine(
-        solver="newton",
-        support=np.empty(0, dtype=np.int32),
-        class_sizes=np.zeros(problem.classes, dtype=np.int32),
-        coefficients=np.empty((0, problem.classes - 1)),
-        intercepts=intercepts,
-        objectives=record.objectives,
-        relative_gaps=record.gaps(),
-        iterations=record.iterations,
-        stops=np.zeros(problem.pairs, dtype=np.int32),
-        collapsed=collapsed,
-    )
-    model._adopt(machine, basis.kernel, table, basis.landmarks)
-    model.resolution_ = 2.0**-record.model.bits if basis.shape()[0] else 0.0
-
-
-def _warn_if_short(record: Record, accuracy: Accuracy, passes: int, rows: int) -> None:
-    gap = record.gaps().max()
-    if gap > accuracy.accepted_gap:
-        limit = f", raise max_iter above {accuracy.max_steps}" if accuracy.max_steps else ""
-        warn(
-            f"Training stopped after {passes} passes, with a relative duality gap of {gap:.2g}. "
-            f"More rows lie near the margin than a pass may collect. Raise max_rows above {rows:,}"
-            f"{limit}, lower C or, if a class is rare, set class_weight='balanced'.",
-            ConvergenceWarning,
+def _descend(
+    model: DirectionalSVC, passes: Passes, reader: Reader, request: Request, limit: int, job: Job
+) -> tuple[KernelSolution, Adjustment, float]:
+    """The pilot stands for the table in choosing C and the pairs to rebalance."""
+    basis, pilot = prepare(passes, reader, request, count_pilot_rows(limit), job)
+    rows, solver = pilot.rows, model.read_solver()
+    weights = rows.weights * pilot.calibrated_inflations(reader.class_totals)
+    sample = in_memory.Problem(rows.table, rows.labels, weights, len(reader.classes))
+    if not sample.class_totals().all():
+        raise ValueError(
+            f"A sample of {len(weights):,} rows misses some of the {sample.classes} classes. Raise "
+            f"max_rows above {limit:,}."
         )
+    trainer = KernelTrainer(basis.kernel, model.read_cost(), solver, basis.landmarks)
+    plan = plan_training(trainer, sample, model.make_policy(rows.dependence()), Job(job.threads))
+    balance = even_balance(reader.class_totals, plan.rebalanced)
+    problem = Problem(
+        basis, reader.class_totals, cast(KernelTrainer, plan.trainer).C or 1.0, balance
+    )
+    pilot = pilot._replace(rows=for_kernel(basis.kernel, rows))
+    budget = plan_budget(problem, reader, pilot, limit)
+    accuracy = Accuracy(max(solver.tol / 100, _LEAST_GAP), solver.max_iter or 0)
+    record = Descent(problem, reader, pilot, budget, accuracy, job.threads).run(passes, job)
+
+    job = Job(job.threads)
+    arrays, intercepts = _core.partitioned.collapse(basis, *record.model, record.bends, job)
+    fitted = KernelModel(collapse(arrays, basis.kernel, intercepts, basis.landmarks))
+    convergence = Convergence(record.objectives, record.gaps(), record.iterations)
+    warning = _explain_stop(record, accuracy, passes.count, limit)
+    solution = KernelSolution(fitted, problem.C, "newton", convergence, None, warning)
+    return solution, plan.adjust(fitted, job), 2.0**-record.model.bits if basis.shape()[0] else 0.0
+
+
+def _explain_stop(record: Record, accuracy: Accuracy, passes: int, rows: int) -> str | None:
+    gap = record.gaps().max()
+    if gap <= accuracy.accepted_gap:
+        return None
+    limit = f", raise max_iter above {accuracy.max_steps}" if accuracy.max_steps else ""
+    return (
+        f"Training stopped after {passes} passes, with a relative duality gap of {gap:.2g}. "
+        f"More rows lie near the margin than a pass may collect. Raise max_rows above {rows:,}"
+        f"{limit}, lower C or, if a class is rare, set class_weight='auto'."
+    )

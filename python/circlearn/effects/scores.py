@@ -7,7 +7,6 @@ import numpy as np
 from scipy import sparse
 
 from ..base import Floats, Job, count_threads
-from ..base.overflow import check_scores
 from ..baselines.features import embedded_blocks
 from ..baselines.mlp import DirectionalMLPClassifier
 from ..baselines.softmax import SoftmaxClassifier
@@ -47,11 +46,7 @@ class Scores:
         if isinstance(model, SoftmaxClassifier):
             blocks = embedded_blocks(table, len(self.classes))
             return np.vstack([model._score(features).T for _, features in blocks])
-        scores = check_scores(model._pair_scores(table, self._job))
-        if hasattr(model, "calibration_"):
-            slopes, offsets = model.calibration_.T
-            scores = scores * slopes + offsets
-        return scores
+        return np.asarray(model.fitted_model().pair_scores(table, self._job))
 
     def by_class(self, table: Table) -> Floats:
         """Each class's mean score against the others; for two classes, only the second's."""
@@ -70,8 +65,8 @@ class Scores:
         """What `decision_function` gives, as rows by one or by classes."""
         if isinstance(self.model, SoftmaxClassifier):
             return self.raw(table)
-        parts = [self.model._decide(block, self._job) for block in self._blocks(table)]
-        return np.concatenate(parts).reshape(len(table.phases), -1)
+        scores = self.model.fitted_model().decisions(table, self._job)
+        return np.asarray(scores).reshape(len(table.phases), -1)
 
     def _blocks(self, table: Table) -> list[Table]:
         return [take_rows(table, rows) for rows in row_blocks(len(table.phases), len(self.classes))]

@@ -39,7 +39,7 @@ def kernel_matrix(
     """
     threads = count_threads(n_jobs)
     state, columns = fit_columns(X if Y is None else Y, periods, scale, threads=threads)
-    fitted, columns = fit_kernel(
+    fitted = fit_kernel(
         kernel,
         columns,
         np.ones(len(columns.phases)),
@@ -48,6 +48,7 @@ def kernel_matrix(
         linear_kernel=linear_kernel,
         threads=threads,
     )
+    columns = as_kernel_reads(fitted, columns, threads)
     rows = (
         columns if Y is None else as_kernel_reads(fitted, read_columns(state, X, threads), threads)
     )

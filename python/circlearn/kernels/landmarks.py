@@ -10,7 +10,7 @@ from .. import _core
 from ..base import Floats, Job, check_integer
 from ..columns import Table, take_rows
 from .gram import gram_matrix
-from .specification import Kernel
+from .specification import Kernel, as_kernel_reads
 
 MAX_LANDMARKS = 5000
 
@@ -35,7 +35,7 @@ def choose_landmarks(
     if count < len(rows):
         waits = check_random_state(random_state).standard_exponential(len(rows)) / weights[rows]
         rows = rows[np.sort(np.argpartition(waits, count)[:count])]
-    chosen = take_rows(table, rows)
+    chosen = as_kernel_reads(kernel, take_rows(table, rows), 1)
     gram = gram_matrix(kernel, chosen, chosen, job)
     # Pivoting stops where the remaining landmarks repeat the others to within rounding.
     factor, order, rank, _ = linalg.lapack.dpstrf(gram, tol=1e-10 * gram.diagonal().max())

@@ -1,17 +1,30 @@
 """The kernels by name, each as the formula that the core evaluates."""
 
 import math
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 from scipy import special
 
 from .. import _core
 from ..base import Floats, check_choice, check_integer, check_number
-from ..columns import Table, apply_ranks, fit_ranks
+from ..columns import Ranks, Table, apply_ranks, fit_ranks
 
-# The fields of cpp/kernels/spec.hpp, with "name" and, once fitted to a table, "ranks".
-Kernel: TypeAlias = dict[str, Any]
+
+class Kernel(TypedDict):
+    """The fields of cpp/kernels/spec.hpp."""
+
+    name: str
+    wave: str
+    profile: str
+    degree: int
+    offset: float
+    kappa: float
+    mean: float
+    harmonics: Floats
+    ranked: bool
+    ranks: NotRequired[Ranks]  # without them, a ranked kernel takes its table to hold ranks
+
 
 MAX_DEGREE = 20
 # exp(κ) is the kernel's size; beyond this, the optimum cannot always be certified at large C.
@@ -65,8 +78,8 @@ def fit_kernel(
     degree: int = 1,
     linear_kernel: str = "dot",
     threads: int = 1,
-) -> tuple[Kernel, Table]:
-    """Check the parameters and learn κ and ranks. Returns the table as the kernel reads it."""
+) -> Kernel:
+    """Check the parameters, and learn κ and ranks."""
     family = FAMILIES[check_choice("kernel", name, FAMILIES)]
     degree = check_integer("degree", degree, high=MAX_DEGREE)
     ranked = check_choice("linear_kernel", linear_kernel, LINEAR_KERNELS) == "piecewise"
@@ -80,9 +93,8 @@ def fit_kernel(
         kappa = check_number(f"kappa for kernel={name!r}", kappa, high=limit)
     kernel = make_kernel(name, kappa=kappa, degree=degree, ranked=ranked)
     if ranked:
-        kernel["ranks"], ranks = fit_ranks(table.linear, weights, threads)
-        table = Table(table.phases, ranks)
-    return kernel, table
+        kernel["ranks"] = fit_ranks(table.linear, weights, threads)[0]
+    return kernel
 
 
 def as_kernel_reads(kernel: Kernel, table: Table, threads: int) -> Table:

@@ -11,20 +11,21 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..base import Floats, all_or_nothing, check_flag, check_number, public, read_targets, start_job
 from ..base.labels import encode_labels, require_label_count
-from ..columns import TabularClassifier
 from ..columns.cells import open_table
+from ..folds import read_dependence
 from ..svm.directional import DirectionalSVC
+from ..svm.pairwise import WeighingClassifier
 from .folds import Data, make_splits
 from .grid import Grid, make_grid
 from .results import tabulate
 from .rounds import Search, plan_rounds, run_rounds
-from .trials import Scoring, call_scorer
+from .scoring import Scoring, call_scorer, has_rare_class
 
 _SHARED = ("periods", "scale", "probability", "class_weight", "tol", "random_state")
 
 
 @public
-class DirectionalSVCCV(TabularClassifier):
+class DirectionalSVCCV(WeighingClassifier):
     """`DirectionalSVC` with its kernel, κ and C chosen by cross-validation.
 
     Every candidate is tried on a sample of each fold. The best go on to four times the rows, for
@@ -39,7 +40,8 @@ class DirectionalSVCCV(TabularClassifier):
         Any of `DirectionalSVC`'s. A tie goes to the earlier kernel, then the smaller κ and C.
     linear_kernels : sequence of str, default=("dot", "piecewise")
         Tried with each summed kernel.
-    Cs : sequence of float, default=(0.01, 0.1, 1, 10, 100)
+    Cs : sequence of float or "auto", default="auto"
+        "auto" is the powers of ten from 0.01 to 100, and down to about 100 / n_samples.
     kappas : sequence of float or "scale", or "auto", default="auto"
         Tried with each kernel that has a κ. "auto" is ¼, 1, 4 and 16 times the kernel's
         `kappa="scale"`, to two digits, and at most 5 for a summed kernel.
@@ -49,11 +51,13 @@ class DirectionalSVCCV(TabularClassifier):
     exhaustive : bool, default=False
         Try every candidate on all rows of every fold, as `GridSearchCV` does. Otherwise the last
         round trains on at most 32,000 rows of a fold, or up to 128,000 if one class dominates.
-    cv : int, splitter or iterable of (train, test), default=3
-        A number means stratified folds without shuffling, which keep `groups` whole.
+    cv : "auto", int, splitter or iterable of (train, test), default="auto"
+        "auto" deals runs of consecutive rows into four folds. A number means stratified folds
+        without shuffling. Both keep `groups` whole.
     scoring : str, callable or None, default=None
         A scikit-learn scorer's name, or `scorer(estimator, X, y)`; higher is better. None is
-        accuracy, with rows weighted as in training: by sample weight times class weight.
+        accuracy, with rows weighted as in training: by sample weight times class weight. If one
+        class has under half the weight of another, it is the mean of that and the pairs' AUC.
     probability : bool, default=False
         Calibrate the final model. Candidates are calibrated only if `scoring` asks them for
         probabilities.
@@ -63,7 +67,7 @@ class DirectionalSVCCV(TabularClassifier):
         Threads in all; by default `OMP_NUM_THREADS`, or else every usable core. Results do not
         depend on it. Inside `joblib.parallel_config`, the search runs on that back end.
     random_state : int, RandomState or None, default=0
-        For the samples of rows, the landmarks and the calibration folds.
+        For the samples of rows, the landmarks and the folds.
     verbose : bool, default=False
         Show progress bars.
 
@@ -99,15 +103,15 @@ class DirectionalSVCCV(TabularClassifier):
         *,
         kernels: Any = ("spline", "joint_laplace", "joint_von_mises"),
         linear_kernels: Any = ("dot", "piecewise"),
-        Cs: Any = (0.01, 0.1, 1.0, 10.0, 100.0),
+        Cs: Any = "auto",
         kappas: Any = "auto",
         n_landmarks: int | str | None = "auto",
         exhaustive: bool = False,
-        cv: Any = 3,
+        cv: Any = "auto",
         scoring: Any = None,
         probability: bool = False,
         scale: str | None = "standard",
-        class_weight: Any = None,
+        class_weight: Any = "auto",
         tol: float = 1e-3,
         n_jobs: int | None = None,
         random_state: Any = 0,
@@ -141,18 +145,19 @@ class DirectionalSVCCV(TabularClassifier):
         sample_weight : array of shape (n_samples,), optional
             Multiplies each row's loss, and its part in the held-out scores.
         groups : array of shape (n_samples,), optional
-            For the splitter: rows of one group are held out together.
+            Rows of one group are held out together.
         """
         exhaustive, scorer = check_flag("exhaustive", self.exhaustive), self._scorer()
         check_flag("probability", self.probability)
         check_number("tol", self.tol, high=1.0)
-        data, grid = self._open(X, y, sample_weight)
+        data, grid, by_rank = self._open(X, y, sample_weight, groups)
         random = check_random_state(self.random_state)
         shared = {name: getattr(self, name) for name in _SHARED}
         if not isinstance(self.random_state, int | np.integer):
             # Tasks that drew from one generator would depend on the order in which they ran.
             shared["random_state"] = int(random.randint(2**31 - 1))
-        search = Search(data, make_splits(self.cv, data, groups, random), grid, shared, scorer)
+        splits = make_splits(self.cv, data, groups, random)
+        search = Search(data, splits, grid, shared, scorer, by_rank)
         with start_job(self.n_jobs, self.verbose, type(self).__name__) as job:
             standings = run_rounds(search, plan_rounds(search, exhaustive), job)
 
@@ -162,7 +167,7 @@ class DirectionalSVCCV(TabularClassifier):
         self.best_score_ = float(self.cv_results_["mean_test_score"][self.best_index_])
         self.best_estimator_ = DirectionalSVC(
             **shared, **self.best_params_, n_jobs=self.n_jobs, verbose=self.verbose
-        ).fit(X, y, sample_weight)
+        ).fit(X, y, sample_weight, groups)
         self.classes_ = self.best_estimator_.classes_
         return self
 
@@ -205,12 +210,14 @@ class DirectionalSVCCV(TabularClassifier):
         scorer: Scoring | None = get_scorer(self.scoring)
         return scorer
 
-    def _open(self, X: Any, y: Any, sample_weight: Any) -> tuple[Data, Grid]:
+    def _open(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> tuple[Data, Grid, bool]:
         """Check the whole table, so that its faults are named before any fold's."""
         cells = open_table(X)
-        targets = read_targets(y, sample_weight, self.class_weight)
+        targets = read_targets(y, sample_weight, self._fixed_class_weight())
         require_label_count(cells.rows, len(targets.labels))
         weights = targets.kept_sample_weight()
         grid = make_grid(self, self._learn_columns(X, cells, weights, centre=True), weights)
         given = None if sample_weight is None else targets.sample_weight
-        return Data(X, cells, self.columns_, *encode_labels(y), given, weights > 0), grid
+        dependence = read_dependence(cells, groups)
+        data = Data(X, cells, self.columns_, *encode_labels(y), given, weights > 0, dependence)
+        return data, grid, has_rare_class(np.bincount(targets.labels, targets.weights))

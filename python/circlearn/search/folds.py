@@ -1,20 +1,22 @@
 """The folds of a search: which rows each one uses, read by what its training rows teach."""
 
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedGroupKFold, check_cv
 from sklearn.utils import indexable
 
-from ..base import Floats, Ints, Targets, read_targets
+from ..base import Floats, Ints, Targets, check_choice, read_targets
 from ..base.codes import library_of
 from ..base.warn import warn
-from ..columns import State, Table, take_rows
+from ..columns import State, Table
 from ..columns.cells import Cells
-from ..columns.reading import fit_cells
-
-Rows: TypeAlias = NDArray[np.intp]
+from ..columns.reading import fit_cells, read_cells
+from ..folds import FOLDS, Dependence, Rows, assign_runs, fold_of
+from ..svm.problem import Problem
+from ..svm.rare_classes import fixed_class_weight
 
 # Even the smallest sample of a fold has this many rows of each class, if the fold has them.
 _ROWS_OF_EVERY_CLASS = 3
@@ -30,6 +32,7 @@ class Data(NamedTuple):
     labels: Ints  # positions in `classes`
     sample_weight: Floats | None
     used: NDArray[np.bool_]  # the rows whose sample and class weights are positive
+    dependence: Dependence
 
 
 class Split(NamedTuple):
@@ -41,28 +44,28 @@ class Split(NamedTuple):
 
 class Fold(NamedTuple):
     columns: State
-    train: Table
+    train: Problem
     targets: Targets
+    dependence: Dependence
+    inflation: float  # the split's training rows over those that `train` has
     test: Table
     X_test: Any  # the user's own rows, if a scorer is to see them
-    y_test: NDArray[Any]
+    classes: NDArray[Any]  # of the whole table
+    test_labels: Ints
     test_weight: Floats | None
+
+    @property
+    def y_test(self) -> NDArray[Any]:
+        return self.classes.take(self.test_labels)
 
 
 def make_splits(
     cv: Any, data: Data, groups: Any, random: np.random.RandomState
 ) -> list[Split | None]:
     """None stands for a split that cannot be used."""
-    y = data.classes.take(data.labels)
-    splitter = check_cv(cv, data.labels, classifier=True)
-    if groups is not None and (cv is None or isinstance(cv, int | np.integer)):
-        splitter = StratifiedGroupKFold(splitter.get_n_splits())
-    # scikit-learn's splitters only tell classes apart, which is far faster on codes than on text.
-    is_builtin = type(splitter).__module__.startswith("sklearn.")
-    X = indexable(data.X)[0]
-    draws, positions = random.random_sample(len(y)), np.arange(len(y))
+    draws, positions = random.random_sample(len(data.labels)), np.arange(len(data.labels))
     splits: list[Split | None] = []
-    for parts in splitter.split(X, data.labels if is_builtin else y, groups):
+    for parts in _runs(cv, data, random) if isinstance(cv, str) else _splits_of(cv, data, groups):
         train, test = (_in_sampling_order(positions[part], data, draws) for part in parts)
         is_usable = len(test) and len(train) and np.ptp(data.labels[train])
         splits.append(Split(train, test) if is_usable else None)
@@ -78,6 +81,28 @@ def make_splits(
     return splits
 
 
+def _runs(cv: str, data: Data, random: np.random.RandomState) -> Iterator[tuple[Rows, Rows]]:
+    check_choice("cv, if it is not a number or a splitter,", cv, ["auto"])
+    rows = np.flatnonzero(data.used)
+    dependence, generator = data.dependence.take(rows), np.random.default_rng(random.randint(2**31))
+    if dependence.groups is not None and not np.ptp(dependence.groups):
+        raise ValueError("groups holds only one group, so none can be held out.")
+    folds = fold_of(assign_runs(data.labels[rows], dependence, generator, least_rows=2))
+    for fold in range(FOLDS):
+        if (is_held := folds == fold).any():
+            yield rows[~is_held], rows[is_held]
+
+
+def _splits_of(cv: Any, data: Data, groups: Any) -> Iterator[tuple[Any, Any]]:
+    splitter = check_cv(cv, data.labels, classifier=True)
+    if groups is not None and (cv is None or isinstance(cv, int | np.integer)):
+        splitter = StratifiedGroupKFold(splitter.get_n_splits())
+    # scikit-learn's splitters only tell classes apart, which is far faster on codes than on text.
+    is_builtin = type(splitter).__module__.startswith("sklearn.")
+    y = data.labels if is_builtin else data.classes.take(data.labels)
+    yield from splitter.split(indexable(data.X)[0], y, groups)
+
+
 def _in_sampling_order(rows: Rows, data: Data, draws: Floats) -> Rows:
     rows = rows[data.used[rows]]
     labels = data.labels[rows]
@@ -88,28 +113,39 @@ def _in_sampling_order(rows: Rows, data: Data, draws: Floats) -> Rows:
     return np.asarray(rows[by_class[np.argsort(turns, kind="stable")]])
 
 
-def read_fold(data: Data, split: Split, model: Any, keep_rows: bool) -> Fold:
+def read_fold(data: Data, split: Split, model: Any, inflation: float, keep_rows: bool) -> Fold:
     """Learn scaling and categories from the training rows alone, as `model.fit` would."""
     train, test = np.sort(split.train), np.sort(split.test)
     weights = data.sample_weight
     targets = read_targets(
         data.classes.take(data.labels[train]),
         None if weights is None else weights[train],
-        model.class_weight,
+        fixed_class_weight(model.class_weight),
     )
-    # Rows of weight 0 are read, but leave no trace in what is learned.
-    learning = np.concatenate([targets.kept_sample_weight(), np.zeros(len(test))])
-    cells = _take_cells(data.cells, np.concatenate([train, test]))
+    learning, cells = targets.kept_sample_weight(), _take_cells(data.cells, train)
     columns, table = fit_cells(
         cells, model.periods, model.scale, learning, True, 1, whole=data.columns
     )
+    try:
+        held_out = read_cells(columns, _take_cells(data.cells, test), 1, check=False)
+    except ValueError:
+        read_cells(columns, data.cells, 1, check=False)  # names the fault by the caller's row
+        raise
     return Fold(
         columns,
-        take_rows(table, slice(len(train))),
+        Problem(
+            table,
+            targets.labels,
+            targets.weights,
+            len(targets.classes),
+        ),
         targets,
-        take_rows(table, slice(len(train), None)),
+        data.dependence.take(train),
+        inflation,
+        held_out,
         _user_rows(data.X, test) if keep_rows else None,
-        data.classes.take(data.labels[test]),
+        data.classes,
+        data.labels[test],
         None if weights is None else weights[test],
     )
 

@@ -1,5 +1,6 @@
 """The candidates of a search, each as parameters of `DirectionalSVC`."""
 
+import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -24,6 +25,8 @@ MAX_CANDIDATES = 10_000
 
 _KAPPA_STEPS = (0.25, 1.0, 4.0, 16.0)
 _ROWS_FOR_KAPPA = 5000
+# C × the table's weight. The smoothest model that a table wants depends on this, not on C.
+_LEAST_TOTAL_COST = 100.0
 
 
 class Grid(NamedTuple):
@@ -58,7 +61,7 @@ def make_grid(search: Any, table: Table, weights: Floats) -> Grid:
         check_choice("Each of linear_kernels", name, LINEAR_KERNELS)
         for name in _listed(search, "linear_kernels")
     ]
-    Cs = sorted({check_number("Each of Cs", C) for C in _listed(search, "Cs")})
+    Cs = sorted({C for given in _listed(search, "Cs") for C in _costs(given, weights)})
     given_kappas = _listed(search, "kappas")
     landmarks = _count_landmarks(search.n_landmarks, int(np.count_nonzero(weights)))
     rows = np.flatnonzero(weights)
@@ -92,6 +95,14 @@ def _listed(search: Any, name: str) -> list[Any]:
     return values
 
 
+def _costs(given: Any, weights: Floats) -> list[float]:
+    if not isinstance(given, str):
+        return [check_number("Each of Cs", given)]
+    check_choice("A word in Cs", given, ["auto"])
+    lowest = math.floor(math.log10(_LEAST_TOTAL_COST / weights.sum()))
+    return [10.0**power for power in range(min(max(lowest, -12), -2), 3)]
+
+
 def _count_landmarks(n_landmarks: Any, rows: int) -> int | None:
     if isinstance(n_landmarks, str):
         check_choice("n_landmarks, if it is not a number or None,", n_landmarks, ["auto"])
@@ -102,12 +113,12 @@ def _count_landmarks(n_landmarks: Any, rows: int) -> int | None:
 
 
 def _kappas(name: str, given: list[Any], table: Table, weights: Floats) -> list[float | str]:
-    natural = fit_kernel(name, table, weights)[0]["kappa"]
+    natural = fit_kernel(name, table, weights)["kappa"]
     kappas: list[float | str] = []
     for kappa in given:
         if not isinstance(kappa, str):
             # The kernel knows its own limit.
-            kappas.append(fit_kernel(name, table, weights, kappa=kappa)[0]["kappa"])
+            kappas.append(fit_kernel(name, table, weights, kappa=kappa)["kappa"])
         elif check_choice("A word in kappas", kappa, ["auto", "scale"]) == "scale":
             kappas.append(kappa)
         else:

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
+from sklearn.utils.parallel import Parallel, delayed
 
 from ..base import Floats, Job, job_part
+from ..base.tasks import CancelFlag
 from ..svm.directional import DirectionalSVC
-from .brake import Brake
 from .folds import Data, Split, read_fold
 from .grid import Grid
 from .results import Standings, rank
-from .trials import Outcome, Scoring, run_trial
+from .scoring import Scoring
+from .trials import Outcome, Trial, run_trial
 
 MAX_SEARCH_ROWS = 32_000
 
@@ -37,6 +38,7 @@ class Search(NamedTuple):
     grid: Grid
     shared: dict[str, Any]  # the parameters that all candidates have in common
     scorer: Scoring | None
+    by_rank: bool  # as in `default_score`
 
 
 def plan_rounds(search: Search, exhaustive: bool) -> list[int | None]:
@@ -97,32 +99,34 @@ def _run_round(
     slots = list(itertools.product(splits, paths))
     cells = (rows or search.data.cells.rows) * (search.data.cells.width + 10)
     is_brief = cells * len(candidates) * len(splits) < _BRIEF_ROUND
-    workers, brake = 1 if is_brief else min(job.threads, len(slots)), Brake()
+    workers, flag = 1 if is_brief else min(job.threads, len(slots)), CancelFlag()
     threads = job.threads // workers
 
     def tasks() -> Iterator[Any]:
         """Lazy, so that only a few folds are in memory at once."""
-        for split in splits.values():
+        template, started = DirectionalSVC(**search.shared), itertools.count()
+        for whole in splits.values():
+            split = whole
             if rows is not None:
-                split = Split(split.train[:rows], split.test[: max(rows, _FEWEST_TEST_ROWS)])
-            template = DirectionalSVC(**search.shared)
-            fold = read_fold(search.data, split, template, search.scorer is not None)
+                split = Split(whole.train[:rows], whole.test[: max(rows, _FEWEST_TEST_ROWS)])
+            inflation = len(whole.train) / len(split.train)
+            fold = read_fold(search.data, split, template, inflation, search.scorer is not None)
             for path in paths:
-                params = search.shared | grid.params(path[0]) | changes
+                params = search.shared | grid.paths[path[0] // len(grid.Cs)] | changes
                 Cs = [grid.params(candidate)["C"] for candidate in path]
-                yield delayed(run_trial)(fold, params, Cs, search.scorer, threads, brake)
+                trial = Trial(params, Cs, search.scorer, search.by_rank)
+                # Not every back end gives results as they come, but all take tasks as they go.
+                if job.report:
+                    job.report(next(started) / len(slots))
+                yield delayed(run_trial)(fold, trial, threads, flag)
 
-    # The solvers release the GIL, so threads suffice unless the user has chosen a back end.
-    parallel = Parallel(workers, prefer="threads", return_as="generator")
     try:
-        for done, (results, (number, path)) in enumerate(
-            zip(parallel(tasks()), slots, strict=True)
-        ):
-            outcomes[:, path, number] = np.transpose(results)
-            if job.report:
-                job.report((done + 1) / len(slots))
+        # The solvers release the GIL, so threads suffice unless the user has chosen a back end.
+        results = Parallel(workers, prefer="threads")(tasks())
     finally:
-        brake.pull()
+        flag.cancel()
+    for found, (number, path) in zip(results, slots, strict=True):
+        outcomes[:, path, number] = np.transpose(found)
 
 
 def _survivors(grid: Grid, standings: Standings, quota: int) -> list[int]:

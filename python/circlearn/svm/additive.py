@@ -1,22 +1,36 @@
 """What the models that add up one term for each column share."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ..base import Floats
-from .overflow import check_trained
+from ..base import Floats, Job
+from ..kernels.specification import Kernel
+from .exact import KernelSolution, solve_path
 from .pairwise import PairwiseSVC
+from .problem import Problem, SolutionT, check_trained
 
 
-class AdditiveSVC(PairwiseSVC):
+class LinearPart(NamedTuple):
+    weights: Floats  # pairs by linear columns
+    intercepts: Floats  # for centred columns
+
+
+class AdditiveSVC(PairwiseSVC[SolutionT]):
     """Scores are `intercept_` + linear columns · `coef_` + one term for each periodic column.
 
     An unknown angle adds 0, so scoring a table with a single known column gives that column's term.
     Solvers see centred linear columns, to keep their digits; `intercept_` is for uncentred ones.
     """
 
-    def _set_linear_part(self, coef: Floats, centred_intercept: Floats) -> None:
-        intercept = check_trained(centred_intercept - coef @ self.columns_["centre"])
-        self.coef_, self.intercept_ = np.ascontiguousarray(coef), intercept
+    def _store_linear_part(self, part: LinearPart, shifts: Floats) -> None:
+        intercept = part.intercepts + shifts - part.weights @ self.columns_["centre"]
+        self.coef_, self.intercept_ = np.ascontiguousarray(part.weights), check_trained(intercept)
 
-    def _linear_part(self) -> tuple[Floats, Floats]:
-        return self.coef_, self.intercept_ + self.coef_ @ self.columns_["centre"]
+    def _linear_part(self) -> LinearPart:
+        return LinearPart(self.coef_, self.intercept_ + self.coef_ @ self.columns_["centre"])
+
+
+def exact_start(problem: Problem, kernel: Kernel, C: float, job: Job) -> KernelSolution:
+    """For the non-convex and fine-tuned models to start from."""
+    return solve_path(problem, kernel, [C], job)[0]

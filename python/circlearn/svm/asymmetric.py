@@ -1,20 +1,81 @@
 """The triangle kernel with separate coefficients for its two slopes: A-SVM."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple, cast
 
 import numpy as np
+from numpy.typing import NDArray
+from sklearn.exceptions import ConvergenceWarning
 
 from .. import _core
-from ..base import Floats, Job, Targets, check_integer, check_number, job_part, public
+from ..base import Floats, Ints, Job, check_integer, check_number, job_part, public
+from ..base.warn import warn
 from ..columns import Table
-from .additive import AdditiveSVC
-from .starts import exact_start
+from ..kernels.specification import make_kernel
+from .additive import AdditiveSVC, LinearPart, exact_start
+from .exact import Support
+from .problem import Problem
+from .training import Trainer
 
 _NO_PIECES = np.empty((0, 6))
 
 
+class PiecewiseModel(NamedTuple):
+    """Each angle's term is a table of straight pieces, so scoring needs no support vectors."""
+
+    pieces: Floats
+    bounds: NDArray[np.int64]
+    linear: LinearPart
+    is_additive: bool = True
+
+    def scores(self, table: Table, job: Job) -> Floats:
+        return _core.primal.piecewise_scores(
+            table.phases, table.linear, self.pieces, self.bounds, *self.linear, job
+        )
+
+
+class AsymmetricSolution(NamedTuple):
+    model: PiecewiseModel
+    support: list[Ints]
+    coefficients: list[Floats]
+    objectives: Floats
+    steps: int
+    warning: str | None
+
+
+@dataclass(frozen=True)
+class AsymmetricTrainer(Trainer[AsymmetricSolution]):
+    C: float
+    stiffness: float
+    steps: int
+    learning_rate: float
+
+    def train(self, problem: Problem, job: Job) -> AsymmetricSolution:
+        start = exact_start(problem, self.kernel, self.C, job_part(job, 0, 0.5))
+        support, betas = zip(*cast(Support, start.support).pairs(), strict=True)
+        models = _core.primal.fit_asymmetric(
+            **problem.arguments(),
+            starts=list(zip(support, betas, start.model.scorer["intercepts"], strict=True)),
+            C=self.C,
+            stiffness=self.stiffness,
+            steps=self.steps,
+            learning_rate=self.learning_rate,
+            job=job_part(job, 0.5, 1),
+        )
+        coefficients, weights, intercepts, objectives, pieces = zip(*models, strict=True)
+        tables = [_NO_PIECES, *(column for pair in pieces for column in pair)]
+        model = PiecewiseModel(
+            np.concatenate(tables),
+            np.cumsum([len(column) for column in tables], dtype=np.int64),
+            LinearPart(np.array(weights), np.array(intercepts)),
+        )
+        return AsymmetricSolution(
+            model, [*support], [*coefficients], np.array(objectives), self.steps, start.warning
+        )
+
+
 @public
-class AsymmetricKernelSVC(AdditiveSVC):
+class AsymmetricKernelSVC(AdditiveSVC[AsymmetricSolution]):
     """A triangle-kernel classifier whose support vectors weigh their two sides separately.
 
     With g₁ the triangle wave on differences in (0, π) and zero on (−π, 0), each pair of classes has
@@ -44,10 +105,10 @@ class AsymmetricKernelSVC(AdditiveSVC):
         How linear columns are scaled.
     probability : bool, default=False
         Calibrate the scores, which enables `predict_proba`.
-    class_weight : dict, "balanced" or None, default=None
-        Multiplies the weights of each class's rows.
+    class_weight : "auto", "balanced", dict or None, default="auto"
+        As in `DirectionalSVC`.
     random_state : int, RandomState or None, default=0
-        Seeds the folds of the calibration.
+        Seeds the folds.
     n_jobs : int or None, default=None
         Threads; None follows OMP_NUM_THREADS, else all usable cores. Results do not differ.
     verbose : bool, default=False
@@ -63,6 +124,8 @@ class AsymmetricKernelSVC(AdditiveSVC):
     coef_ : ndarray of shape (n_pairs, n_linear)
         The weights of the scaled linear columns.
     intercept_, objective_ : ndarray of shape (n_pairs,)
+    rebalanced_ : ndarray of bool, of shape (n_pairs,)
+        As in `DirectionalSVC`.
     n_iter_ : int
 
     Examples
@@ -83,7 +146,7 @@ class AsymmetricKernelSVC(AdditiveSVC):
         learning_rate: float = 1.0,
         scale: str | None = "standard",
         probability: bool = False,
-        class_weight: Any = None,
+        class_weight: Any = "auto",
         random_state: Any = 0,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -100,35 +163,22 @@ class AsymmetricKernelSVC(AdditiveSVC):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def _fit_pairs(self, table: Table, targets: Targets, job: Job) -> None:
-        C = check_number("C", self.C)
-        stiffness = check_number("stiffness", self.stiffness, allow_zero=True)
-        steps = check_integer("max_iter", self.max_iter, low=0, high=2**31 - 1)
-        learning_rate = check_number("learning_rate", self.learning_rate)
-        starts = exact_start(table, targets, "triangle", C, job_part(job, 0, 0.5)).pairs()
-        models = _core.primal.fit_asymmetric(
-            *table,
-            targets.labels,
-            targets.weights,
-            len(targets.classes),
-            starts,
-            C,
-            stiffness,
-            steps,
-            learning_rate,
-            job_part(job, 0.5, 1),
+    def make_trainer(self, problem: Problem, sample_weight: Floats, job: Job) -> AsymmetricTrainer:
+        return AsymmetricTrainer(
+            make_kernel("triangle"),
+            check_number("C", self.C),
+            check_number("stiffness", self.stiffness, allow_zero=True),
+            check_integer("max_iter", self.max_iter, low=0, high=2**31 - 1),
+            check_number("learning_rate", self.learning_rate),
         )
-        dual_coef, coef, intercepts, objectives, pieces = zip(*models, strict=True)
-        self.pair_support_ = [support for support, _, _ in starts]
-        self.pair_dual_coef_, self.objective_ = list(dual_coef), np.array(objectives)
-        self._set_linear_part(np.array(coef), np.array(intercepts))
-        # Each angle's term is a table of straight pieces, so scoring needs no support vectors.
-        tables = [_NO_PIECES, *(column for pair in pieces for column in pair)]
-        self.pieces_ = np.concatenate(tables)
-        self.piece_bounds_ = np.cumsum([len(column) for column in tables], dtype=np.int64)
-        self.n_iter_ = steps
 
-    def _pair_scores(self, table: Table, job: Job) -> Floats:
-        return _core.primal.piecewise_scores(
-            *table, self.pieces_, self.piece_bounds_, *self._linear_part(), job
-        )
+    def _store(self, solution: AsymmetricSolution, shifts: Floats) -> None:
+        if solution.warning:
+            warn(solution.warning, ConvergenceWarning)
+        self.pair_support_, self.pair_dual_coef_ = solution.support, solution.coefficients
+        self.objective_, self.n_iter_ = solution.objectives, solution.steps
+        self.pieces_, self.piece_bounds_ = solution.model.pieces, solution.model.bounds
+        self._store_linear_part(solution.model.linear, shifts)
+
+    def _pair_model(self) -> PiecewiseModel:
+        return PiecewiseModel(self.pieces_, self.piece_bounds_, self._linear_part())

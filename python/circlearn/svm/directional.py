@@ -3,18 +3,22 @@
 from typing import Any
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
-from ..base import Floats, Job, Targets, check_integer, check_number, public
-from ..columns import Table
-from ..kernels.landmarks import NO_LANDMARKS, Landmarks, check_landmark_count, choose_landmarks
-from ..kernels.model import make_scorer, score_pairs
-from ..kernels.specification import Kernel, fit_kernel, has_exact_features, uses_dot_product
-from .exact import Machine, solve_exact, warn_if_short
+from ..base import Floats, Job, check_choice, check_integer, check_number, public
+from ..base.warn import warn
+from ..kernels.landmarks import NO_LANDMARKS, check_landmark_count, choose_landmarks
+from ..kernels.model import KernelModel, Scorer
+from ..kernels.specification import fit_kernel, has_exact_features, uses_dot_product
+from .exact import KernelSolution, Solver
+from .kernel_trainer import KernelTrainer
 from .pairwise import PairwiseSVC
+from .problem import Problem
+from .solver_choice import SOLVERS
 
 
 @public
-class DirectionalSVC(PairwiseSVC):
+class DirectionalSVC(PairwiseSVC[KernelSolution]):
     """Support vector classifier for any mix of periodic and linear columns.
 
     For each pair of classes it minimises ½‖w‖² + C Σ weight · max(0, 1 − y f(x)), with an
@@ -40,8 +44,9 @@ class DirectionalSVC(PairwiseSVC):
 
         - "joint_von_mises": exp(κ Σ (cos Δ − 1) − ½κ‖x − z‖²)
         - "joint_laplace": exp(κ Σ (g − 1)), with linear columns entering by rank
-    C : float, default=1.0
-        The cost of a margin violation.
+    C : float or "auto", default="auto"
+        The cost of a margin violation. "auto" chooses it on held-out runs of consecutive rows. It
+        is 1 for the joint kernels, and for fewer than 100 rows.
     kappa : float or "scale", default="scale"
         At most 10 for "von_mises" and "laplace", where "scale" is 1. For "joint_von_mises",
         "scale" is 2 over the total variance of (cos, sin, x); for "joint_laplace", 1.5 over the
@@ -61,7 +66,9 @@ class DirectionalSVC(PairwiseSVC):
         it. Kernels that "newton" solves exactly ignore it.
     probability : bool, default=False
         Calibrate the scores by cross-validation, and offer `predict_proba`.
-    class_weight : dict or "balanced", optional
+    class_weight : "auto", "balanced", dict or None, default="auto"
+        "auto" is None, except for a pair of classes in which one is too rare to move the model.
+        That pair is trained with balanced weights, and its intercept is set by the true ones.
     tol : float, default=1e-3
         "smo" stops at this violation of the optimality conditions, as LIBSVM does; "newton" at a
         relative duality gap of tol/100.
@@ -73,7 +80,7 @@ class DirectionalSVC(PairwiseSVC):
     n_jobs : int, optional
         Threads; by default `OMP_NUM_THREADS`, else every usable core. Results never depend on it.
     random_state : int, RandomState or None, default=0
-        For the landmarks and the calibration folds.
+        For the landmarks and the folds.
     verbose : bool, default=False
         Show a progress bar.
 
@@ -86,7 +93,10 @@ class DirectionalSVC(PairwiseSVC):
         The minimised objective of each pair of classes.
     duality_gap_ : ndarray of shape (n_pairs,)
         (primal − dual) / primal, which bounds each objective's relative distance from the optimum.
-    kappa_ : float
+    C_, kappa_ : float
+        The values used.
+    rebalanced_ : ndarray of bool, of shape (n_pairs,)
+        The pairs that `class_weight="auto"` trained with balanced weights.
     solver_ : str
 
     Examples
@@ -103,7 +113,7 @@ class DirectionalSVC(PairwiseSVC):
         periods: Any = None,
         *,
         kernel: str = "spline",
-        C: float = 1.0,
+        C: float | str = "auto",
         kappa: float | str = "scale",
         degree: int = 1,
         linear_kernel: str = "dot",
@@ -111,7 +121,7 @@ class DirectionalSVC(PairwiseSVC):
         solver: str = "auto",
         n_landmarks: int | None = None,
         probability: bool = False,
-        class_weight: Any = None,
+        class_weight: Any = "auto",
         tol: float = 1e-3,
         max_iter: int | None = None,
         cache_size: float = 200,
@@ -137,44 +147,12 @@ class DirectionalSVC(PairwiseSVC):
         self.random_state = random_state
         self.verbose = verbose
 
-    def _fit_pairs(self, table: Table, targets: Targets, job: Job) -> None:
-        C, options = check_number("C", self.C), self._solver_options()
-        kernel, table, landmarks = self._prepare_kernel(table, targets, job)
-        machine = solve_exact(
-            table,
-            targets.labels,
-            targets.weights,
-            len(targets.classes),
-            kernel,
-            C,
-            job,
-            landmarks=landmarks,
-            **options,
-        )
-        warn_if_short(machine, kernel, table, C, options["max_iter"])
-        self._adopt(machine, kernel, table, landmarks)
-
-    def _pair_scores(self, table: Table, job: Job) -> Floats:
-        return score_pairs(self.scorer_, table, job)
-
-    def _solver_options(self) -> dict[str, Any]:
-        unlimited = self.max_iter is None or self.max_iter == -1
-        return {
-            "solver": self.solver,
-            "tol": check_number("tol", self.tol, high=1.0),
-            "max_iter": None if unlimited else check_integer("max_iter", self.max_iter),
-            "cache_size": check_number("cache_size", self.cache_size),
-        }
-
-    def _prepare_kernel(
-        self, table: Table, targets: Targets, job: Job
-    ) -> tuple[Kernel, Table, Landmarks]:
-        """Everything that the values of C share."""
-        weights = targets.kept_sample_weight()
-        kernel, table = fit_kernel(
+    def make_trainer(self, problem: Problem, sample_weight: Floats, job: Job) -> KernelTrainer:
+        C, solver = self.read_cost(), self.read_solver()
+        kernel = fit_kernel(
             self.kernel,
-            table,
-            weights,
+            problem.table,
+            sample_weight,
             kappa=self.kappa,
             degree=self.degree,
             linear_kernel=self.linear_kernel,
@@ -185,35 +163,62 @@ class DirectionalSVC(PairwiseSVC):
             count = check_landmark_count(self.n_landmarks)
             if not has_exact_features(kernel):
                 landmarks = choose_landmarks(
-                    kernel, table, targets.weights, count, self.random_state, job
+                    kernel, problem.table, problem.weights, count, self.random_state, job
                 )
-        return kernel, table, landmarks
+        return KernelTrainer(kernel, C, solver, landmarks)
 
-    def _adopt(self, machine: Machine, kernel: Kernel, table: Table, landmarks: Landmarks) -> None:
-        self.scorer_ = make_scorer(machine, kernel, table, self.tol, landmarks)
-        intercepts = machine.intercepts
-        if uses_dot_product(kernel) and not len(landmarks.points):
-            intercepts = intercepts - self._centring_shift(machine, table)
+    def read_cost(self) -> float | None:
+        """`C`, checked; None for "auto"."""
+        if isinstance(self.C, str):
+            check_choice("C, if it is not a number,", self.C, ["auto"])
+            return None
+        return check_number("C", self.C)
+
+    def read_solver(self) -> Solver:
+        """The solver's parameters, checked."""
+        unlimited = self.max_iter is None or self.max_iter == -1
+        return Solver(
+            check_choice("solver", self.solver, SOLVERS),
+            check_number("tol", self.tol, high=1.0),
+            None if unlimited else check_integer("max_iter", self.max_iter),
+            check_number("cache_size", self.cache_size),
+        )
+
+    def _pair_model(self) -> KernelModel:
+        return KernelModel(self.scorer_)
+
+    def _store(self, solution: KernelSolution, shifts: Floats) -> None:
+        if solution.warning:
+            warn(solution.warning, ConvergenceWarning)
+        self.scorer_: Scorer = solution.model.shifted(shifts).scorer
+        self.C_, self.solver_ = solution.C, solution.solver
+        self.kappa_ = self.scorer_["kernel"]["kappa"]
+        self.objective_, self.duality_gap_, self.n_iter_ = solution.convergence
         # LIBSVM scores a pair's first class as positive, except where scikit-learn has only two.
-        sign = 1.0 if len(machine.class_sizes) == 2 else -1.0
-        self.support_, self.n_support_ = machine.support, machine.class_sizes
-        self.dual_coef_, self.intercept_ = sign * machine.coefficients.T, sign * intercepts
-        self.objective_, self.duality_gap_ = machine.objectives, machine.relative_gaps
-        self.n_iter_, self.solver_, self.kappa_ = (
-            machine.iterations,
-            machine.solver,
-            kernel["kappa"],
-        )
+        sign = 1.0 if len(self.classes_) == 2 else -1.0
+        self.intercept_ = sign * (self.scorer_["intercepts"] - self._centring_shifts())
+        if solution.support is not None:
+            self.support_, self.n_support_ = solution.support.rows, solution.support.class_sizes
+            self.dual_coef_ = sign * solution.support.coefficients.T
 
-    def _centring_shift(self, machine: Machine, table: Table) -> Floats:
+    def _centring_shifts(self) -> Floats | float:
         """w · centre for each pair: the solvers centre the linear columns, `intercept_` not."""
-        centre = self.columns_["centre"]
-        if machine.collapsed is not None:
-            weights = machine.collapsed["feature_weights"]
-            return np.asarray(centre @ weights[len(weights) - len(centre) :])
-        terms = machine.coefficients * (table.linear[machine.support] @ centre)[:, None]
-        sums = np.stack(
-            [part.sum(axis=0) for part in np.split(terms, np.cumsum(machine.class_sizes)[:-1])]
+        scorer, centre = self.scorer_, self.columns_["centre"]
+        if not uses_dot_product(scorer["kernel"]) or not len(centre):
+            return 0.0
+        if "points" not in scorer:
+            if len(scorer["landmarks"]):
+                return 0.0
+            return np.asarray(centre @ scorer["feature_weights"][-len(centre) :])
+        pulls = scorer["coefficients"] * (scorer["points"][:, -len(centre) :] @ centre)[:, None]
+        parts = np.split(pulls, np.cumsum(scorer["class_sizes"])[:-1])
+        sums, (first, second) = (
+            np.stack([part.sum(0) for part in parts]),
+            np.triu_indices(len(parts), 1),
         )
-        first, second = np.triu_indices(len(sums), 1)
         return np.asarray(sums[first, second - 1] + sums[second, first])
+
+    def _migrate(self, old_format: int) -> None:
+        super()._migrate(old_format)
+        if old_format == 1 and hasattr(self, "scorer_"):
+            self.C_ = self.read_cost() or 1.0

@@ -2,103 +2,143 @@
 
 from collections.abc import Sequence
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.exceptions import ConvergenceWarning
 
 from .. import _core
 from ..base import Floats, Ints, Job
-from ..base.warn import warn
-from ..columns import Table
+from ..columns import Table, take_rows
 from ..kernels.landmarks import NO_LANDMARKS, Landmarks
-from ..kernels.specification import Kernel, uses_dot_product
+from ..kernels.model import Collapsed, CollapsedArrays, KernelModel, Scorer, expand
+from ..kernels.specification import Kernel, as_kernel_reads, uses_dot_product
+from .problem import Problem
 from .solver_choice import choose_solver
 
 _OPTIMAL, _ITERATION_LIMIT = 0, 1
 
 
-class Machine(NamedTuple):
-    """One SVM for each pair of classes, whose score is positive for the pair's second class."""
+class Solver(NamedTuple):
+    """As the parameters of `DirectionalSVC`."""
 
-    solver: str
-    support: Ints  # rows of the table, grouped by class
+    name: str = "auto"
+    tol: float = 1e-3
+    max_iter: int | None = None
+    cache_size: float = 200.0
+
+
+class Machine(TypedDict):
+    """What the core returns for one C, laid out as in cpp/multiclass/machine.hpp."""
+
+    support: Ints
     class_sizes: Ints
-    coefficients: Floats  # each support vector's y·α against every other class, in class order
+    coefficients: Floats
     intercepts: Floats
-    objectives: Floats  # ½‖w‖² + C Σ weight · hinge
+    objectives: Floats
     relative_gaps: Floats
     iterations: NDArray[np.int64]
     stops: Ints
-    collapsed: dict[str, NDArray[Any]] | None  # the arrays of cpp/additive/collapsed.hpp
+    collapsed: CollapsedArrays | None
 
-    def pairs(self) -> list[tuple[Ints, Floats, float]]:
-        """Each pair's support rows, their y·α, and its intercept."""
+
+class Support(NamedTuple):
+    rows: Ints  # of the table, grouped by class
+    class_sizes: Ints
+    coefficients: Floats  # each one's y·α against every other class, in class order
+
+    def pairs(self) -> list[tuple[Ints, Floats]]:
+        """Each pair's support rows, and their y·α."""
         ends = np.cumsum(self.class_sizes)[:-1]
-        rows, betas = np.split(self.support, ends), np.split(self.coefficients, ends)
+        rows, betas = np.split(self.rows, ends), np.split(self.coefficients, ends)
         found = []
-        classes = combinations(range(len(rows)), 2)
-        for (first, second), intercept in zip(classes, self.intercepts.tolist(), strict=True):
+        for first, second in combinations(range(len(rows)), 2):
             beta = np.concatenate([betas[first][:, second - 1], betas[second][:, first]])
             used = beta.nonzero()[0]
-            found.append((np.concatenate([rows[first], rows[second]])[used], beta[used], intercept))
+            found.append((np.concatenate([rows[first], rows[second]])[used], beta[used]))
         return found
 
 
+class Convergence(NamedTuple):
+    """For each pair of classes."""
+
+    objectives: Floats  # ½‖w‖² + C Σ weight · hinge
+    relative_gaps: Floats
+    iterations: NDArray[np.int64]
+
+
+class KernelSolution(NamedTuple):
+    model: KernelModel
+    C: float
+    solver: str
+    convergence: Convergence
+    support: Support | None  # a fit to partitions keeps none
+    warning: str | None  # why the solver stopped short, if it did
+
+
 def solve_path(
-    table: Table,
-    labels: Ints,
-    weights: Floats,
-    classes: int,
+    problem: Problem,
     kernel: Kernel,
     Cs: Sequence[float],
     job: Job,
-    *,
-    solver: str = "auto",
-    tol: float = 1e-3,
-    max_iter: int | None = None,
-    cache_size: float = 200.0,
+    solver: Solver = Solver(),  # noqa: B008
     landmarks: Landmarks = NO_LANDMARKS,
-) -> list[Machine]:
-    """One machine for each C, each started from the last; rising values are fastest.
-
-    Rows of weight 0 are left out. Linear columns should be centred.
-    """
-    solver = choose_solver(solver, kernel, table, weights, classes, max(Cs), len(landmarks.points))
-    costs = np.asarray(Cs, dtype=np.float64)
-    problem = (landmarks.points, landmarks.whitening, table.phases, table.linear, labels, weights)
-    newton, steps = solver == "newton", max_iter or 0
-    path = _core.dual.fit_path(
-        kernel, *problem, classes, costs, newton, tol, steps, cache_size * 1e6, job
+) -> list[KernelSolution]:
+    """One solution for each C, each started from the last; rising values are fastest."""
+    table = as_kernel_reads(kernel, problem.table, job.threads)
+    weights, count = problem.weights, len(landmarks.points)
+    cost = max(Cs) * float(weights.sum()) / np.count_nonzero(weights)
+    name = choose_solver(solver.name, kernel, table, weights, problem.classes, cost, count)
+    machines = _core.dual.fit_path(
+        kernel=kernel,
+        landmarks=landmarks.points,
+        whitening=landmarks.whitening,
+        **problem._replace(table=table).arguments(),
+        costs=np.asarray(Cs, dtype=np.float64),
+        newton=name == "newton",
+        tolerance=solver.tol,
+        max_steps=solver.max_iter or 0,
+        cache_bytes=solver.cache_size * 1e6,
+        job=job,
     )
-    return [Machine(solver, **arrays) for arrays in path]
+    solutions = []
+    for C, machine in zip(Cs, machines, strict=True):
+        support = Support(machine["support"], machine["class_sizes"], machine["coefficients"])
+        intercepts = machine["intercepts"]
+        scorer: Scorer
+        if (arrays := machine["collapsed"]) is not None:
+            scorer = collapse(arrays, kernel, intercepts, landmarks)
+        else:
+            points = take_rows(table, support.rows)
+            scorer = expand(
+                kernel, points, support.coefficients, support.class_sizes, intercepts, solver.tol
+            )
+        warning = _explain_stop(machine, solver._replace(name=name), kernel, table, C)
+        convergence = Convergence(
+            machine["objectives"], machine["relative_gaps"], machine["iterations"]
+        )
+        solutions.append(
+            KernelSolution(KernelModel(scorer), C, name, convergence, support, warning)
+        )
+    return solutions
 
 
-def solve_exact(
-    table: Table,
-    labels: Ints,
-    weights: Floats,
-    classes: int,
-    kernel: Kernel,
-    C: float,
-    job: Job,
-    **options: Any,
-) -> Machine:
-    """`solve_path` for one C."""
-    return solve_path(table, labels, weights, classes, kernel, [C], job, **options)[0]
+def collapse(
+    arrays: CollapsedArrays, kernel: Kernel, intercepts: Floats, landmarks: Landmarks
+) -> Collapsed:
+    return {**arrays, "kernel": kernel, "intercepts": intercepts, "landmarks": landmarks.points}
 
 
-def warn_if_short(
-    machine: Machine, kernel: Kernel, table: Table, C: float, max_iter: int | None
-) -> None:
-    """Name the likeliest reason why a solver stopped before the optimum."""
-    short = machine.stops != _OPTIMAL
+def _explain_stop(
+    machine: Machine, solver: Solver, kernel: Kernel, table: Table, C: float
+) -> str | None:
+    """The likeliest reason why a solver stopped before the optimum."""
+    short = machine["stops"] != _OPTIMAL
     if not short.any():
-        return
+        return None
     spread = float(np.abs(table.linear).max(initial=0.0))
-    if max_iter and (machine.stops == _ITERATION_LIMIT).any():
-        advice = f"It reached max_iter={max_iter}; raise that."
+    if solver.max_iter and (machine["stops"] == _ITERATION_LIMIT).any():
+        advice = f"It reached max_iter={solver.max_iter}; raise that."
     elif uses_dot_product(kernel) and spread > 1e3:
         advice = f"A linear column has values {spread:.3g} from its mean; use scale='standard'."
     elif kernel["profile"] == "exponential" and kernel["kappa"] > 5:
@@ -107,8 +147,7 @@ def warn_if_short(
         advice = f"C={C:g} is very large for classes that overlap; lower it."
     else:
         advice = "The weights may be very large, or tol too small for double precision."
-    warn(
-        f"The {machine.solver} solver stopped short of the optimum, with a relative duality gap of "
-        f"{machine.relative_gaps[short].max():.2g}. {advice}",
-        ConvergenceWarning,
+    return (
+        f"The {solver.name} solver stopped short of the optimum, with a relative duality gap of "
+        f"{machine['relative_gaps'][short].max():.2g}. {advice}"
     )

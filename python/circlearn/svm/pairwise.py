@@ -1,7 +1,6 @@
 """The one-vs-one front that every support vector classifier shares."""
 
-from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, ClassVar, Generic, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,79 +8,123 @@ from scipy.special import expit, log_expit
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from .. import _core
-from ..base import (
-    Floats,
-    Job,
-    Targets,
-    all_or_nothing,
-    check_flag,
-    count_threads,
-    job_part,
-    start_job,
-)
-from ..base.overflow import check_scores
-from ..columns import Table, TabularClassifier, take_rows
-from .calibration import fit_calibration
-from .calibration_folds import FOLDS
-from .pairs import row_blocks
+from ..base import Floats, Job, all_or_nothing, check_flag, count_threads, start_job
+from ..columns import State, TabularClassifier
+from ..columns.cells import open_table
+from ..folds import Dependence, read_dependence
+from .one_vs_one import OneVsOneModel
+from .pairs import count_pairs
+from .problem import PairModel, Problem, SolutionT
+from .rare_classes import fixed_class_weight, is_auto
+from .training import Adjustment, Policy, Trainer, train
 
 _SIGNS = np.array([-1.0, 1.0])
 
 
-def _wants_probabilities(model: "PairwiseSVC") -> bool:
+def _wants_probabilities(model: "PairwiseSVC[Any]") -> bool:
     if not model.probability:
         raise AttributeError("Probabilities need probability=True.")
     return True
 
 
-class PairwiseSVC(TabularClassifier):
+class WeighingClassifier(TabularClassifier):
+    """Takes `class_weight="auto"`, and `groups` in `fit`."""
+
+    class_weight: Any
+    # Groups that a search or cross-validation holds out together belong together inside too.
+    __metadata_request__fit: ClassVar = {"groups": True}
+
+    def _fixed_class_weight(self) -> Any:
+        return fixed_class_weight(self.class_weight)
+
+
+class PairwiseSVC(WeighingClassifier, Generic[SolutionT]):
     """Fits and scores one binary model for each pair of classes.
 
     Pairs run (0, 1), (0, 2), ..., (1, 2), ..., and a positive score means the pair's second class.
     Subclasses have the parameters `probability`, `random_state`, `n_jobs` and `verbose`.
     """
 
-    def _fit_pairs(self, table: Table, targets: Targets, job: Job) -> None:
-        """Set the fitted attributes, as new objects. Rows of weight 0 must have no influence."""
+    def make_trainer(self, problem: Problem, sample_weight: Floats, job: Job) -> Trainer[SolutionT]:
+        """The solver that the parameters ask for. The estimator does not change."""
         raise NotImplementedError
 
-    def _pair_scores(self, table: Table, job: Job) -> Floats:
-        """Rows by pairs, in Fortran order."""
+    def _store(self, solution: SolutionT, shifts: Floats) -> None:
+        """Set the fitted attributes, with `shifts` added to the intercepts."""
         raise NotImplementedError
+
+    def _pair_model(self) -> PairModel:
+        raise NotImplementedError
+
+    def make_policy(self, dependence: Dependence) -> Policy:
+        """What the parameters ask of the steps around the solver."""
+        calibrate = check_flag("probability", self.probability)
+        return Policy(is_auto(self.class_weight), calibrate, self.random_state, dependence)
+
+    def set_schema(self, columns: State, classes: NDArray[Any], class_weight: Floats) -> None:
+        """The first step of any way of fitting that reads the table itself."""
+        self.columns_, self.n_features_in_ = columns, len(columns["turns"])
+        self.classes_, self.class_weight_ = classes, class_weight
+        if (names := columns["names"]) and all(isinstance(name, str) for name in names):
+            self.feature_names_in_ = np.array(names, dtype=object)
+
+    def set_solution(self, solution: SolutionT, adjustment: Adjustment) -> Self:
+        """The last step of any way of fitting, after the columns and classes are set."""
+        self._store(solution, adjustment.shifts)
+        self.rebalanced_ = adjustment.rebalanced
+        if adjustment.calibration is not None:
+            self.calibration_ = adjustment.calibration
+        return self
+
+    def fitted_model(self) -> OneVsOneModel:
+        """The fitted model, for the tables that `read_table` returns."""
+        calibration = getattr(self, "calibration_", None)
+        return OneVsOneModel(self._pair_model(), len(self.classes_), calibration)
 
     @all_or_nothing
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Fit one binary model for each pair of classes.
 
         Parameters
         ----------
         X : array or data frame of shape (n_samples, n_features)
+            In time order, if the rows have one and X has no timestamp.
         y : array of shape (n_samples,)
         sample_weight : array of shape (n_samples,), optional
             Multiplies each row's loss.
+        groups : array of shape (n_samples,), optional
+            Rows of one group are held out together wherever the fit validates.
+
+        Returns
+        -------
+        self
         """
-        calibrated = check_flag("probability", self.probability)
-        table, targets = self._read_training(X, y, sample_weight, centre=True)
+        cells = open_table(X)
+        policy = self.make_policy(read_dependence(cells, groups))
+        table, targets = self._read_training(X, y, sample_weight, centre=True, cells=cells)
+        problem = Problem(table, targets.labels, targets.weights, len(targets.classes))
         with start_job(self.n_jobs, self.verbose, type(self).__name__) as job:
-            share = 1 / (FOLDS + 1) if calibrated else 1
-            self._fit_pairs(table, targets, job_part(job, 0, share))
-            if calibrated:
-                self.calibration_ = fit_calibration(self, table, targets, job_part(job, share, 1))
-        return self
+            trainer = self.make_trainer(problem, targets.kept_sample_weight(), job)
+            return self.set_solution(*train(trainer, problem, policy, job))
 
     def decision_function(self, X: Any) -> Floats:
-        """Scores of shape (n_samples,) for two classes, else (n_samples, n_classes).
+        """Score each row.
 
-        With two classes, a positive score means `classes_[1]`. With more, a class scores its
-        one-vs-one votes plus a confidence within ±1/3, which breaks ties. With `probability=True`
-        the scores are log-odds for two classes, and log-probabilities for more.
+        Returns
+        -------
+        ndarray of shape (n_samples,) for two classes, else (n_samples, n_classes)
+            With two classes, a positive score means `classes_[1]`. With more, a class scores its
+            one-vs-one votes plus a confidence within ±1/3, which breaks ties. With
+            `probability=True` the scores are log-odds for two classes, and log-probabilities for
+            more.
         """
-        return self._in_blocks(X, self._decide)
+        table = self._read(X)
+        return self.fitted_model().decisions(table, Job(count_threads(self.n_jobs)))
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class with the highest score, which is also the most probable one."""
-        winners = self._in_blocks(X, self._choose)
+        table = self._read(X)
+        winners = self.fitted_model().winners(table, Job(count_threads(self.n_jobs)))
         return np.asarray(self.classes_.take(winners))
 
     @available_if(_wants_probabilities)  # type: ignore[untyped-decorator]
@@ -102,25 +145,7 @@ class PairwiseSVC(TabularClassifier):
             check_is_fitted(self, "calibration_", msg=advice)
         return self.decision_function(X)
 
-    def _decide(self, table: Table, job: Job) -> Floats:
-        scores, classes = self._pair_scores(table, job), len(self.classes_)
-        if hasattr(self, "calibration_"):
-            scores = _core.pairs.calibrate(check_scores(scores), self.calibration_, classes, job)
-        elif classes != 2 or scores.shape[1] != 1:
-            # There are fewer votes than scores to check, and a score that is not finite spoils two.
-            scores = check_scores(_core.pairs.vote(scores, classes, job))
-        else:
-            check_scores(scores)
-        return scores[:, 0] if classes == 2 else scores
-
-    def _choose(self, table: Table, job: Job) -> NDArray[Any]:
-        scores = self._decide(table, job)
-        return (scores > 0).view(np.int8) if scores.ndim == 1 else scores.argmax(axis=1)
-
-    def _in_blocks(self, X: Any, compute: Callable[[Table, Job], NDArray[Any]]) -> NDArray[Any]:
-        table = self._read(X)
-        job = Job(count_threads(self.n_jobs))
-        blocks = row_blocks(len(table.phases), len(self.classes_))
-        if len(blocks) <= 1:
-            return compute(table, job)
-        return np.concatenate([compute(take_rows(table, block), job) for block in blocks])
+    def _migrate(self, old_format: int) -> None:
+        super()._migrate(old_format)
+        if old_format == 1 and hasattr(self, "classes_"):
+            self.rebalanced_ = np.zeros(count_pairs(len(self.classes_)), np.bool_)

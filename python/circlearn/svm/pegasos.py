@@ -1,5 +1,6 @@
 """The cosine model by stochastic sub-gradient steps."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -7,26 +8,34 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 
-from .. import _core
 from ..base import (
     Floats,
     Ints,
     Job,
-    Targets,
     all_or_nothing,
     check_integer,
     check_number,
     count_threads,
     public,
+    read_sample_weight,
 )
+from ..base.codes import as_builtin
+from ..base.labels import encode_labels, require_classes, require_label_count
+from ..base.targets import weigh_classes
 from ..base.warn import warn
 from ..columns import Table
+from ..columns.cells import open_table
+from ..kernels.specification import make_kernel
+from . import streams
 from .additive import AdditiveSVC
-from .streams import start_stream, stream_targets
+from .pairs import count_pairs
+from .pegasos_trainer import HarmonicModel, PegasosSolution, PegasosTrainer
+from .problem import Problem
+from .rare_classes import even_balance, is_auto
+from .training import Adjustment
 
 MAX_HARMONICS = 64
 _INT32_MAX = 2**31 - 1
-_NO_MEMORY = np.empty((0, 0))
 
 
 def _can_stream(model: "PegasosSVC") -> bool:
@@ -36,7 +45,7 @@ def _can_stream(model: "PegasosSVC") -> bool:
 
 
 @public
-class PegasosSVC(AdditiveSVC):
+class PegasosSVC(AdditiveSVC[PegasosSolution]):
     """A support vector classifier on the sines and cosines of angles, for large tables and streams.
 
     For each pair of classes it minimises Σ wᵢ hingeᵢ / Σ wᵢ + ½ alpha ‖weights‖² over
@@ -65,10 +74,10 @@ class PegasosSVC(AdditiveSVC):
         How linear columns are scaled.
     probability : bool, default=False
         Calibrate the scores, which enables `predict_proba` and disables `partial_fit`.
-    class_weight : dict, "balanced" or None, default=None
-        Multiplies the weights of each class's rows.
+    class_weight : "auto", "balanced", dict or None, default="auto"
+        As in `DirectionalSVC`.
     random_state : int, RandomState or None, default=0
-        Seeds the order of the rows, and the folds of the calibration.
+        Seeds the order of the rows, and the folds.
     n_jobs : int or None, default=None
         Threads; None follows OMP_NUM_THREADS, else all usable cores. Results do not differ.
     verbose : bool, default=False
@@ -81,6 +90,8 @@ class PegasosSVC(AdditiveSVC):
     coef_ : ndarray of shape (n_pairs, n_linear)
         The weights of the scaled linear columns.
     intercept_ : ndarray of shape (n_pairs,)
+    rebalanced_ : ndarray of bool, of shape (n_pairs,)
+        As in `DirectionalSVC`.
     n_iter_ : int
         The most passes that any pair took in the last call.
 
@@ -103,7 +114,7 @@ class PegasosSVC(AdditiveSVC):
         tol: float | None = 1e-3,
         scale: str | None = "standard",
         probability: bool = False,
-        class_weight: Any = None,
+        class_weight: Any = "auto",
         random_state: Any = 0,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -140,66 +151,102 @@ class PegasosSVC(AdditiveSVC):
         if hasattr(self, "calibration_"):
             raise ValueError("This model was fitted with probability=True. Fit it again without.")
         table = self._read(X)
-        labels, weights = stream_targets(self, len(table.phases), y, classes, sample_weight)
-        self._descend(table, labels, weights, self.memory_, 1, 0.0, Job(count_threads(self.n_jobs)))
+        self._step(table, *self._read_batch(len(table.phases), y, classes, sample_weight))
         return self
 
     @all_or_nothing
     def _first_batch(self, X: Any, y: Any, classes: Any, sample_weight: Any) -> Self:
-        table, labels, weights = start_stream(self, X, y, classes, sample_weight)
-        self._descend(table, labels, weights, _NO_MEMORY, 1, 0.0, Job(count_threads(self.n_jobs)))
+        if classes is None:
+            raise ValueError("classes must be passed on the first call to partial_fit.")
+        self.classes_ = encode_labels(classes)[0]
+        if (count := len(self.classes_)) < 2:
+            raise ValueError(
+                f"classes must hold more than one class; got {self.classes_.tolist()}."
+            )
+        self.class_weight_ = weigh_classes(
+            self._fixed_class_weight(), self.classes_, np.ones(count)
+        )
+        cells = open_table(X)
+        labels, weights = self._read_batch(cells.rows, y, None, sample_weight)
+        row_weights = read_sample_weight(sample_weight, cells.rows)
+        if weights.any():
+            row_weights = row_weights * (weights > 0)
+        self.rebalanced_ = np.zeros(count_pairs(count), np.bool_)
+        self.stream_ = streams.start_stream(np.zeros(count), np.zeros(count_pairs(count)))
+        table = self._learn_columns(X, cells, row_weights, centre=True, stream=True)
+        self._step(table, labels, weights)
         return self
 
-    def _fit_pairs(self, table: Table, targets: Targets, job: Job) -> None:
-        epochs = (
-            0
-            if self.max_iter is None
-            else check_integer("max_iter", self.max_iter, high=_INT32_MAX)
-        )
-        tol = 0.0 if self.tol is None else check_number("tol", self.tol)
-        if not self._descend(table, targets.labels, targets.weights, _NO_MEMORY, epochs, tol, job):
-            warn(
-                f"PegasosSVC had not settled after {self.n_iter_} passes. Raise max_iter, tol "
-                "or alpha, or use DirectionalSVC(kernel='cosine'), which is exact.",
-                ConvergenceWarning,
+    def _read_batch(
+        self, rows: int, y: Any, classes: Any, sample_weight: Any
+    ) -> tuple[Ints, Floats]:
+        """A batch's positions in `classes_`, and its sample weights times class weights."""
+        if isinstance(self._fixed_class_weight(), str):
+            raise ValueError(
+                f"partial_fit cannot use class_weight={self.class_weight!r}, which needs all the "
+                "rows. Pass a dict, such as one from sklearn.utils.compute_class_weight."
             )
+        known = self.classes_.tolist()
+        if classes is not None and set(map(as_builtin, np.asarray(classes).tolist())) != set(known):
+            raise ValueError(f"classes is {classes!r}, but earlier calls fixed it as {known}.")
+        labels = require_classes("y", y, self.classes_)
+        require_label_count(rows, len(labels))
+        weights = read_sample_weight(sample_weight, rows, allow_all_zero=True)
+        return labels, weights * self.class_weight_[labels]
 
-    def _descend(
-        self,
-        table: Table,
-        labels: Ints,
-        weights: Floats,
-        memory: Floats,
-        epochs: int,
-        tol: float,
-        job: Job,
-    ) -> bool:
+    def _step(self, table: Table, labels: Ints, weights: Floats) -> None:
+        """One pass, which changes nothing unless it succeeds."""
+        batch = Problem(table, labels, weights, len(self.classes_))
+        job, stream = Job(count_threads(self.n_jobs)), self.stream_
+        if hasattr(self, "memory_"):
+            trainer = replace(self._trainer(self.seed_ + 1), memory=self.memory_)
+        else:
+            trainer = self.make_trainer(batch, weights, job)
+        rebalanced = self.rebalanced_ & is_auto(self.class_weight)
+        if is_auto(self.class_weight):
+            stream = streams.remember(stream, batch)
+            stream, rebalanced = streams.review(
+                stream, rebalanced, trainer.kernel, trainer.seed, job
+            )
+        batch = batch._replace(balance=even_balance(stream["class_totals"], rebalanced))
+        solution = replace(trainer, max_epochs=1, tol=0.0).train(batch, job)
+        stream = streams.place_boundaries(stream, rebalanced, solution.model, job)
+        self.set_solution(solution, Adjustment(rebalanced, stream["shifts"], None))
+        self.stream_ = stream
+
+    def make_trainer(self, problem: Problem, sample_weight: Floats, job: Job) -> PegasosTrainer:
+        return self._trainer(check_random_state(self.random_state).randint(2**31))
+
+    def _trainer(self, seed: int) -> PegasosTrainer:
         harmonics = check_integer("n_harmonics", self.n_harmonics, high=MAX_HARMONICS)
-        seed = (
-            self.seed_ + 1 if memory.size else check_random_state(self.random_state).randint(2**31)
-        )
-        fitted, memory, passes, converged = _core.primal.fit_pegasos(
-            *table,
-            labels,
-            weights,
-            len(self.classes_),
-            memory,
+        limit = self.max_iter
+        return PegasosTrainer(
+            make_kernel("cosine" if harmonics == 1 else "spline"),
             check_number("alpha", self.alpha),
             harmonics,
             check_integer("batch_size", self.batch_size, high=_INT32_MAX),
-            epochs,
-            tol,
+            0 if limit is None else check_integer("max_iter", limit, high=_INT32_MAX),
+            0.0 if self.tol is None else check_number("tol", self.tol),
             seed,
-            job,
         )
-        angles = table.phases.shape[1]
-        series = fitted[:, : 2 * harmonics * angles].reshape(len(fitted), angles, harmonics, 2)
-        self._set_linear_part(fitted[:, 2 * harmonics * angles : -1], fitted[:, -1])
-        self.harmonic_coef_, self.memory_ = np.ascontiguousarray(series), memory
-        self.seed_: int = seed
-        self.n_iter_ = int(passes.max())
-        return converged
 
-    def _pair_scores(self, table: Table, job: Job) -> Floats:
-        series = self.harmonic_coef_.reshape(len(self.harmonic_coef_), -1)
-        return _core.primal.fourier_scores(*table, series, *self._linear_part(), job)
+    def _store(self, solution: PegasosSolution, shifts: Floats) -> None:
+        if not solution.converged:
+            warn(
+                f"PegasosSVC had not settled after {solution.passes} passes. Raise max_iter, tol "
+                "or alpha, or use DirectionalSVC(kernel='cosine'), which is exact.",
+                ConvergenceWarning,
+            )
+        self._store_linear_part(solution.model.linear, shifts)
+        self.harmonic_coef_, self.memory_ = solution.model.series, solution.memory
+        self.seed_, self.n_iter_ = solution.seed, solution.passes
+        self.stream_ = streams.start_stream(solution.class_totals, shifts)
+
+    def _pair_model(self) -> HarmonicModel:
+        return HarmonicModel(self.harmonic_coef_, self._linear_part())
+
+    def _migrate(self, old_format: int) -> None:
+        super()._migrate(old_format)
+        if old_format == 1 and hasattr(self, "classes_"):
+            totals, shifts = np.zeros(len(self.classes_)), np.zeros(len(self.rebalanced_))
+            self.stream_ = streams.start_stream(totals, shifts)

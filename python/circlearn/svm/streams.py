@@ -1,50 +1,82 @@
-"""Reading a stream's batches, which need not hold every class."""
+"""What a stream remembers, so that `class_weight="auto"` can judge classes that batches lack."""
 
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..base import Floats, Ints, read_sample_weight
-from ..base.codes import as_builtin
-from ..base.labels import encode_labels, require_classes, require_label_count
-from ..base.targets import weigh_classes
-from ..columns import Table, TabularClassifier
-from ..columns.cells import open_table
+from ..base import Floats, Ints, Job
+from ..columns import Table
+from ..folds import Dependence
+from ..kernels.specification import Kernel
+from .problem import PairModel, Problem
+from .rare_classes import choose_rebalanced, draw_pilot, even_odds_shifts, is_uneven
+from .scored import score_rows
 
-
-def start_stream(
-    model: TabularClassifier, X: Any, y: Any, classes: Any, sample_weight: Any
-) -> tuple[Table, Ints, Floats]:
-    """Fix the model's classes and columns, and read the first batch."""
-    if classes is None:
-        raise ValueError("classes must be passed on the first call to partial_fit.")
-    model.classes_ = encode_labels(classes)[0]
-    if len(model.classes_) < 2:
-        raise ValueError(f"classes must hold more than one class; got {model.classes_.tolist()}.")
-    model.class_weight_ = weigh_classes(
-        model.class_weight, model.classes_, np.ones(len(model.classes_))
-    )
-    cells = open_table(X)
-    labels, weights = stream_targets(model, cells.rows, y, None, sample_weight)
-    row_weights = read_sample_weight(sample_weight, cells.rows)
-    if weights.any():
-        row_weights = row_weights * (weights > 0)
-    return model._learn_columns(X, cells, row_weights, centre=True, stream=True), labels, weights
+_RECENT_ROWS = 500  # of each class
+_FEWEST_ROWS = 10
+# The pairs are judged again each time that the stream's weight has grown by this factor.
+_GROWTH = 1.5
 
 
-def stream_targets(
-    model: TabularClassifier, rows: int, y: Any, classes: Any, sample_weight: Any
-) -> tuple[Ints, Floats]:
-    """A batch's positions in `classes_`, and its sample weights times class weights."""
-    if isinstance(model.class_weight, str):
-        raise ValueError(
-            f"partial_fit cannot use class_weight={model.class_weight!r}, which needs all the "
-            "rows. Pass a dict, such as one from sklearn.utils.compute_class_weight."
-        )
-    known = model.classes_.tolist()
-    if classes is not None and set(map(as_builtin, np.asarray(classes).tolist())) != set(known):
-        raise ValueError(f"classes is {classes!r}, but earlier calls fixed it as {known}.")
-    labels = require_classes("y", y, model.classes_)
-    require_label_count(rows, len(labels))
-    weights = read_sample_weight(sample_weight, rows, allow_all_zero=True)
-    return labels, weights * model.class_weight_[labels]
+class Stream(TypedDict):
+    class_totals: Floats  # of all weights so far
+    next_review: float  # the sum of those at which to judge the pairs again
+    shifts: Floats  # that the intercepts hold
+    recent: list[NDArray[Any]]  # the parts of a table of each class's latest rows, and its labels
+
+
+def start_stream(class_totals: Floats, shifts: Floats) -> Stream:
+    review = _GROWTH * float(class_totals.sum())
+    return Stream(class_totals=class_totals, next_review=review, shifts=shifts, recent=[])
+
+
+def remember(stream: Stream, batch: Problem) -> Stream:
+    totals = stream["class_totals"] + batch.class_totals()
+    batch = batch.take(_latest_rows(batch.labels, batch.weights > 0))
+    parts: list[NDArray[Any]] = [*batch.table, batch.labels]
+    if stream["recent"]:
+        parts = [np.concatenate(both) for both in zip(stream["recent"], parts, strict=True)]
+    kept = _latest_rows(parts[-1], np.ones(len(parts[-1]), np.bool_))
+    return {**stream, "class_totals": totals, "recent": [part[kept] for part in parts]}
+
+
+def _latest_rows(labels: Ints, is_used: NDArray[np.bool_]) -> NDArray[np.intp]:
+    is_used = is_used.copy()
+    for label in np.flatnonzero(np.bincount(labels[is_used]) > _RECENT_ROWS):
+        is_used[np.flatnonzero(is_used & (labels == label))[:-_RECENT_ROWS]] = False
+    return np.flatnonzero(is_used)
+
+
+def recent_sample(stream: Stream) -> Problem | None:
+    """The latest rows, weighted to stand for the stream, once there are some of every class."""
+    *parts, labels = stream["recent"]
+    totals = stream["class_totals"]
+    counts = np.bincount(labels, minlength=len(totals))
+    if counts.min() < _FEWEST_ROWS:
+        return None
+    table = Table(*map(np.asfortranarray, parts))
+    return Problem(table, labels, np.ones(len(labels)), len(totals)).with_totals(totals)
+
+
+def review(
+    stream: Stream, rebalanced: NDArray[np.bool_], kernel: Kernel, random_state: Any, job: Job
+) -> tuple[Stream, NDArray[np.bool_]]:
+    """The pairs to rebalance from now on."""
+    weight = float(stream["class_totals"].sum())
+    if weight < stream["next_review"] or (sample := recent_sample(stream)) is None:
+        return stream, rebalanced
+    rebalanced = np.zeros_like(rebalanced)
+    if is_uneven(stream["class_totals"]):
+        rebalanced = choose_rebalanced(kernel, draw_pilot(sample, Dependence(), random_state), job)
+    return {**stream, "next_review": _GROWTH * weight}, rebalanced
+
+
+def place_boundaries(
+    stream: Stream, rebalanced: NDArray[np.bool_], model: PairModel, job: Job
+) -> Stream:
+    shifts = stream["shifts"]
+    if rebalanced.any() and (sample := recent_sample(stream)) is not None:
+        scored = score_rows(model, sample, job)
+        shifts = even_odds_shifts(scored, scored.fit_sigmoids(job))
+    return {**stream, "shifts": shifts * rebalanced}

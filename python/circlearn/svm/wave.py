@@ -1,22 +1,87 @@
 """The primal models with one wave for each angle: t-SVM, a-SVM and the cosine."""
 
-from typing import Any, cast
+from dataclasses import dataclass
+from typing import Any, NamedTuple, cast
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
 from .. import _core
-from ..base import Floats, Job, Targets, check_choice, check_integer, check_number, job_part, public
+from ..base import Floats, Job, check_choice, check_integer, check_number, job_part, public
+from ..base.warn import warn
 from ..columns import Table
-from .additive import AdditiveSVC
+from ..kernels.model import Collapsed
+from ..kernels.specification import make_kernel
+from .additive import AdditiveSVC, LinearPart, exact_start
+from .exact import KernelSolution
 from .pairs import count_pairs
-from .starts import exact_start
+from .problem import Problem
+from .training import Trainer
 
 WAVES = ("triangle", "asymmetric", "cosine")
 
 
+class WaveModel(NamedTuple):
+    """The arrays are pairs by angles."""
+
+    amplitudes: Floats
+    peaks: Floats  # in turns
+    asymmetries: Floats
+    wave: str
+    linear: LinearPart
+    is_additive: bool = True
+
+    def scores(self, table: Table, job: Job) -> Floats:
+        waves = self.amplitudes, self.peaks, self.asymmetries, self.wave
+        return _core.primal.wave_scores(table.phases, table.linear, *waves, *self.linear, job)
+
+
+class WaveSolution(NamedTuple):
+    model: WaveModel
+    objectives: Floats
+    steps: int
+    warning: str | None
+
+
+@dataclass(frozen=True)
+class WaveTrainer(Trainer[WaveSolution]):
+    wave: str
+    C: float
+    steps: int
+    learning_rate: float
+    random_starts: Floats | None  # None starts from the exact cosine model
+
+    def train(self, problem: Problem, job: Job) -> WaveSolution:
+        angles, linear = problem.table.phases.shape[1], problem.table.linear.shape[1]
+        starts, steps, warning = self.random_starts, self.steps, None
+        if starts is None:
+            cosine = exact_start(problem, self.kernel, self.C, job_part(job, 0, 0.5))
+            starts, warning = _cosine_starts(cosine, angles), cosine.warning
+            steps, job = 0 if self.wave == "cosine" else steps, job_part(job, 0.5, 1)
+        fitted, objectives = _core.primal.fit_waves(
+            **problem.arguments(),
+            starts=starts,
+            wave=self.wave,
+            C=self.C,
+            steps=steps,
+            learning_rate=self.learning_rate,
+            from_cosine=self.random_starts is None,
+            job=job,
+        )
+        ends = np.cumsum([angles, linear, angles, angles])
+        amplitudes, weights, peaks, asymmetries, intercepts = np.split(fitted, ends, axis=1)
+        # An inverted wave is an upright one that peaks at its trough.
+        inverted = amplitudes < 0
+        asymmetries = np.where(inverted, 1 - asymmetries, asymmetries)
+        turns = (peaks + inverted * asymmetries) % 1
+        waves = np.abs(amplitudes), np.where(turns < 1, turns, 0), asymmetries
+        model = WaveModel(*waves, self.wave, LinearPart(weights, intercepts[:, 0]))
+        return WaveSolution(model, objectives, steps, warning)
+
+
 @public
-class WaveSVC(AdditiveSVC):
+class WaveSVC(AdditiveSVC[WaveSolution]):
     """A support vector classifier that gives each angle one wave, with one peak and one trough.
 
     For each pair of classes it minimises ½ (‖a‖² + ‖v‖²) + C Σ wᵢ hingeᵢ over
@@ -46,10 +111,10 @@ class WaveSVC(AdditiveSVC):
         How linear columns are scaled.
     probability : bool, default=False
         Calibrate the scores, which enables `predict_proba`.
-    class_weight : dict, "balanced" or None, default=None
-        Multiplies the weights of each class's rows.
+    class_weight : "auto", "balanced", dict or None, default="auto"
+        As in `DirectionalSVC`.
     random_state : int, RandomState or None, default=0
-        Seeds the random start, and the folds of the calibration.
+        Seeds the random start, and the folds.
     n_jobs : int or None, default=None
         Threads; None follows OMP_NUM_THREADS, else all usable cores. Results do not differ.
     verbose : bool, default=False
@@ -66,6 +131,8 @@ class WaveSVC(AdditiveSVC):
     coef_ : ndarray of shape (n_pairs, n_linear)
         The weights of the scaled linear columns.
     intercept_, objective_ : ndarray of shape (n_pairs,)
+    rebalanced_ : ndarray of bool, of shape (n_pairs,)
+        As in `DirectionalSVC`.
     n_iter_ : int
 
     Examples
@@ -87,7 +154,7 @@ class WaveSVC(AdditiveSVC):
         learning_rate: float = 0.1,
         scale: str | None = "standard",
         probability: bool = False,
-        class_weight: Any = None,
+        class_weight: Any = "auto",
         random_state: Any = 0,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -105,48 +172,33 @@ class WaveSVC(AdditiveSVC):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def _fit_pairs(self, table: Table, targets: Targets, job: Job) -> None:
-        wave = check_choice("wave", self.wave, WAVES)
-        C = check_number("C", self.C)
-        steps = check_integer("max_iter", self.max_iter, low=0, high=2**31 - 1)
-        learning_rate = check_number("learning_rate", self.learning_rate, high=10)
-        classes = len(targets.classes)
-        from_cosine = check_choice("init", self.init, ("cosine", "random")) == "cosine"
-        if from_cosine:
-            starts = cosine_starts(table, targets, C, job_part(job, 0, 0.5))
-            steps, job = 0 if wave == "cosine" else steps, job_part(job, 0.5, 1)
-        else:
-            starts = random_starts(table, classes, check_random_state(self.random_state))
-        fitted, self.objective_ = _core.primal.fit_waves(
-            *table,
-            targets.labels,
-            targets.weights,
-            classes,
+    def make_trainer(self, problem: Problem, sample_weight: Floats, job: Job) -> WaveTrainer:
+        starts = None
+        if check_choice("init", self.init, ("cosine", "random")) == "random":
+            random = check_random_state(self.random_state)
+            starts = random_starts(problem.table, problem.classes, random)
+        return WaveTrainer(
+            make_kernel("cosine"),
+            check_choice("wave", self.wave, WAVES),
+            check_number("C", self.C),
+            check_integer("max_iter", self.max_iter, low=0, high=2**31 - 1),
+            check_number("learning_rate", self.learning_rate, high=10),
             starts,
-            wave,
-            C,
-            steps,
-            learning_rate,
-            from_cosine,
-            job,
         )
-        self._keep(fitted, table.phases.shape[1], table.linear.shape[1])
-        self.wave_, self.n_iter_ = wave, steps
 
-    def _keep(self, fitted: Floats, angles: int, linear: int) -> None:
-        ends = np.cumsum([angles, linear, angles, angles])
-        amplitudes, coef, peaks, asymmetries, intercept = np.split(fitted, ends, axis=1)
-        # An inverted wave is an upright one that peaks at its trough.
-        inverted = amplitudes < 0
-        asymmetries = np.where(inverted, 1 - asymmetries, asymmetries)
-        turns = (peaks + inverted * asymmetries) % 1
-        self.amplitudes_, self.asymmetries_ = np.abs(amplitudes), asymmetries
-        self.peaks_ = np.where(turns < 1, turns, 0) * self.columns_["phase_period"]
-        self._set_linear_part(coef, intercept[:, 0])
+    def _store(self, solution: WaveSolution, shifts: Floats) -> None:
+        if solution.warning:
+            warn(solution.warning, ConvergenceWarning)
+        model, self.objective_, self.n_iter_, _ = solution
+        self.amplitudes_, self.asymmetries_ = model.amplitudes, model.asymmetries
+        self.peaks_, self.wave_ = model.peaks * self.columns_["phase_period"], model.wave
+        self._store_linear_part(model.linear, shifts)
 
-    def _pair_scores(self, table: Table, job: Job) -> Floats:
-        waves = self.amplitudes_, self.peaks_ / self.columns_["phase_period"], self.asymmetries_
-        return _core.primal.wave_scores(*table, *waves, self.wave_, *self._linear_part(), job)
+    def _pair_model(self) -> WaveModel:
+        peaks = self.peaks_ / self.columns_["phase_period"]
+        return WaveModel(
+            self.amplitudes_, peaks, self.asymmetries_, self.wave_, self._linear_part()
+        )
 
 
 def _stack(amplitudes: Floats, coef: Floats, peaks: Floats, intercepts: Floats) -> Floats:
@@ -154,13 +206,13 @@ def _stack(amplitudes: Floats, coef: Floats, peaks: Floats, intercepts: Floats) 
     return np.column_stack([amplitudes, coef, peaks, np.full_like(peaks, 0.5), intercepts])
 
 
-def cosine_starts(table: Table, targets: Targets, C: float, job: Job) -> Floats:
-    """The exact cosine model, whose sum over support vectors is one cosine for each angle."""
-    machine, waves = exact_start(table, targets, "cosine", C, job), 2 * table.phases.shape[1]
-    weights = cast("dict[str, Floats]", machine.collapsed)["feature_weights"].T
+def _cosine_starts(cosine: KernelSolution, angles: int) -> Floats:
+    """The exact cosine model's sum over support vectors is one cosine for each angle."""
+    scorer, waves = cast(Collapsed, cosine.model.scorer), 2 * angles
+    weights = scorer["feature_weights"].T
     cosines, sines = weights[:, 0:waves:2], weights[:, 1:waves:2]
     peaks = np.arctan2(sines, cosines) / (2 * np.pi)
-    return _stack(np.hypot(cosines, sines), weights[:, waves:], peaks, machine.intercepts)
+    return _stack(np.hypot(cosines, sines), weights[:, waves:], peaks, scorer["intercepts"])
 
 
 def random_starts(table: Table, classes: int, random: np.random.RandomState) -> Floats:
