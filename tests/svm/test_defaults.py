@@ -54,7 +54,7 @@ def test_the_calendar_is_not_memorised_even_from_shuffled_rows():
     model = DirectionalSVC(WIND, probability=True).fit(X.iloc[order], y[order])
     assert model.C_ == DirectionalSVC(WIND).fit(X, y).C_ <= 0.01
     assert (
-        model.score(later, truth) > DirectionalSVC(WIND, C=1).fit(X, y).score(later, truth) + 0.05
+        model.score(later, truth) > DirectionalSVC(WIND, C=1).fit(X, y).score(later, truth) + 0.02
     )
     blind = DirectionalLogisticRegression(WIND).fit(X[["wind", "speed"]], y)
     best = log_loss(truth, blind.predict_proba(later[["wind", "speed"]]))

@@ -5,7 +5,7 @@ try:
     from .training import fit
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        f"circlearn.dask needs {error.name}. Install it with: pip install 'circlearn[dask]'"
+        f"circlearn.dask needs {error.name}. Run: pip install 'dask[dataframe,distributed]'"
     ) from error
 
 __all__ = ["fit", "predict"]

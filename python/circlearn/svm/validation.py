@@ -83,10 +83,12 @@ class Validation:
                 never_held = np.flatnonzero(self._runs == NEVER)
                 rows, shares = np.append(rows, never_held), np.append(shares, [1] * len(never_held))
             held, results = self.sample.take(rows), []
+            # The parts of a count are independent from fold to fold, not from run to run.
+            runs = np.where(shares < 1, np.int8(number), self._runs[rows])
             for model in train(self._without(holdouts[number]), job):
                 midpoints = score_rows(model, self._reference, Job(1)).midpoints()
                 scored = score_rows(model, held, Job(job.threads)).moved(-midpoints)
-                scored = scored._replace(weights=held.weights * shares, runs=self._runs[rows])
+                scored = scored._replace(weights=held.weights * shares, runs=runs)
                 results.append((scored, midpoints))
             return results
 
