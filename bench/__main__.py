@@ -1,4 +1,4 @@
-"""Run benchmark suites and print their tables, or write them to docs/benchmarks."""
+"""Run benchmark suites and print their pages and targets. The pages can go to docs/benchmarks."""
 
 import argparse
 import os
@@ -12,7 +12,7 @@ from pathlib import Path
 from circlearn import _core
 from circlearn.base import count_threads
 
-from .harness import Settings
+from .harness import Report, Settings, targets
 
 BENCH = Path(__file__).parent
 PAGES = BENCH.parent / "docs" / "benchmarks"
@@ -41,9 +41,11 @@ def main() -> None:
     figures.mkdir(exist_ok=True)
     settings = Settings(arguments.data, figures, arguments.quick)
     for suite in arguments.suites or SUITES:
-        report = import_module(f"bench.suites.{suite}").run(settings)
-        page = f"{report.strip()}\n\n{method(suite, settings)}\n"
+        report: Report = import_module(f"bench.suites.{suite}").run(settings)
+        page = f"{report.page.strip()}\n\n{method(suite, settings)}\n"
         print(page, flush=True)
+        if report.checks:
+            print(f"{targets(report.checks)}\n", flush=True)
         if arguments.write:
             (PAGES / f"{suite}.md").write_text(page, encoding="utf-8")
 

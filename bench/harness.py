@@ -19,6 +19,18 @@ class Settings:
     quick: bool = False  # small sizes, to check that a benchmark runs
 
 
+class Check(NamedTuple):
+    measure: str
+    target: str
+    measured: str
+    met: bool
+
+
+class Report(NamedTuple):
+    page: str  # for the docs, which hold measurements and no targets
+    checks: Sequence[Check]  # only printed
+
+
 class Timing(NamedTuple):
     seconds: float
     result: Any
@@ -57,8 +69,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
-def targets(checks: Iterable[tuple[str, str, str, bool]]) -> str:
-    """A table from (what, target, measured, met)."""
+def targets(checks: Iterable[Check]) -> str:
     return table(
         ["Measure", "Target", "Measured", "Met"],
         [(*cells, "yes" if met else "**no**") for *cells, met in checks],

@@ -5,7 +5,7 @@ from typing import Any
 
 from circlearn import DirectionalSVC
 
-from ..harness import Settings, race, ratio, table, targets
+from ..harness import Check, Report, Settings, race, ratio, table
 from ..tables import Split, load_split
 
 TABLES = [
@@ -41,7 +41,7 @@ def regret(split: Split, options: dict[str, Any]) -> tuple[str, float]:
     return chosen, timings[chosen].seconds / min(timings["smo"].seconds, timings["newton"].seconds)
 
 
-def run(settings: Settings) -> str:
+def run(settings: Settings) -> Report:
     rows, regrets = [], []
     for name in TABLES[: 2 if settings.quick else None]:
         for size in (100, 344) if name == "arrhythmia" else (100, 500, 3000):
@@ -54,18 +54,17 @@ def run(settings: Settings) -> str:
             rows.append([f"{split.name}, {size:,} rows", *cells])
     close = sum(factor <= 1.5 for factor in regrets)
     checks = [
-        (
+        Check(
             "Cases within 1.5x of the faster solver",
             f"{len(regrets)}",
             f"{close}",
             close == len(regrets),
         ),
-        ("Worst case", "1.5x", ratio(max(regrets)), max(regrets) <= 1.5),
+        Check("Worst case", "1.5x", ratio(max(regrets)), max(regrets) <= 1.5),
     ]
-    return f"""# The choice of solver
+    page = f"""# The choice of solver
 
 The solver that `solver="auto"` picks and, where the other was faster, by how much.
 
-{table(["Table", *VARIANTS], rows)}
-
-{targets(checks)}"""
+{table(["Table", *VARIANTS], rows)}"""
+    return Report(page, checks)

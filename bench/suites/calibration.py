@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 
 import circlearn
 
-from ..harness import Settings, duration, race, table, targets
+from ..harness import Check, Report, Settings, duration, race, table
 from ..tables import Split, embed, load_split, synthetic
 
 TABLES = (
@@ -40,7 +40,7 @@ def plain_svc(split: Split) -> tuple[str, ...]:
     return split.name, "`SVC` on (cos, sin)", "", f"{loss:.3f}", "", duration(seconds)
 
 
-def run(settings: Settings) -> str:
+def run(settings: Settings) -> Report:
     rows, margins = [], []
     for split in splits(settings):
         for name in MODELS:
@@ -59,14 +59,14 @@ def run(settings: Settings) -> str:
             rows.append((split.name, f"`{name}`", *cells))
         rows.append(plain_svc(split))
     wins = sum(margin >= 0 for margin in margins)
-    check = (
+    check = Check(
         "Log loss no worse than the peer's",
         "all",
         f"{wins} of {len(margins)}",
         min(margins) >= 0,
     )
     header = "Table", "Model", "Log loss", "Peer's log loss", "Fit", "Peer's fit"
-    return f"""# Probabilities
+    page = f"""# Probabilities
 
 Each model with `probability=True`, against a peer, `CalibratedClassifierCV(model, ensemble=False)`,
 on the tables with more than two classes. Both fit the same model six times, so their times are
@@ -75,8 +75,5 @@ between columns, which these four do not. There are at most {ROWS:,} training ro
 measured on held-out rows.
 
 {table(header, rows)}
-
-## Targets
-
-{targets([check])}
 """
+    return Report(page, [check])

@@ -18,7 +18,7 @@ import circlearn.dask
 import dask
 from circlearn import DirectionalSVC
 
-from ..harness import Settings, duration, race, ratio, table, targets
+from ..harness import Check, Report, Settings, duration, race, ratio, table
 from ..tables import synthetic
 
 ANGLES = ["a", "b", "c", "d"]
@@ -137,7 +137,7 @@ def megabytes(count: int) -> str:
     return f"{count / 1e6:,.0f} MB"
 
 
-def run(settings: Settings) -> str:
+def run(settings: Settings) -> Report:
     large, medium = (1_500_000, 1_000_000) if settings.quick else (50_000_000, 5_000_000)
     cap = 50_000_000 * ROW_BYTES // 4
     with tempfile.TemporaryDirectory(prefix="circlearn-bench-") as folder:
@@ -147,7 +147,7 @@ def run(settings: Settings) -> str:
     return report(large, medium, cap, capped, compared)
 
 
-def report(large: int, medium: int, cap: int, capped: Capped, compared: Compared) -> str:
+def report(large: int, medium: int, cap: int, capped: Capped, compared: Compared) -> Report:
     slowdown, worker_peak = (
         compared.dask_seconds / compared.memory_seconds,
         max(capped.worker_peaks),
@@ -168,27 +168,29 @@ def report(large: int, medium: int, cap: int, capped: Capped, compared: Compared
     ]
     difference = compared.objective_difference
     checks = [
-        (
+        Check(
             f"Client's peak, {large:,} rows",
             under_cap,
             megabytes(capped.client_peak),
             capped.client_peak < cap,
         ),
-        (
+        Check(
             f"Workers' peak, {large:,} rows",
             under_cap,
             megabytes(worker_peak),
             worker_peak < cap and not capped.restarts,
         ),
-        (f"Time against memory, {medium:,} rows", "at most 3x", ratio(slowdown), slowdown <= 3),
-        (
+        Check(
+            f"Time against memory, {medium:,} rows", "at most 3x", ratio(slowdown), slowdown <= 3
+        ),
+        Check(
             f"Objective against memory, {medium:,} rows",
             "within 1e-4",
             f"{difference:.1e}",
             difference <= 1e-4,
         ),
     ]
-    return f"""# Training on Dask
+    page = f"""# Training on Dask
 
 `DirectionalSVC` with its defaults, on synthetic Parquet files of {FILE_ROWS:,} rows each: four
 continuous angles, two linear columns and a noisy binary label. The cluster has two worker
@@ -206,8 +208,6 @@ The table takes {megabytes(large * ROW_BYTES)} in memory. One run.
 {table(["Way", "Median time", "Passes"], medium_rows)}
 
 The two models give the same label to {compared.same_labels:.3%} of {FILE_ROWS:,} new rows.
-
-## Targets
-
-{targets(checks)}
+Their objectives differ by {difference:.1e} of their size.
 """
+    return Report(page, checks)

@@ -7,7 +7,7 @@ import numpy as np
 
 from circlearn import GLVQ, GMLVQ
 
-from ..harness import Settings, duration, ratio, table, targets
+from ..harness import Check, Report, Settings, duration, ratio, table
 from ..series import UCR_CREDIT, SeriesSplit, load_series
 from ..series_peers import Peer, absent, start_peer
 
@@ -57,7 +57,7 @@ def contestants(kind: str, solver: str, steps: int) -> tuple[dict[str, Any], Any
     )
 
 
-def compare(peer: Peer, settings: Settings) -> str:
+def compare(peer: Peer, settings: Settings) -> tuple[str, list[Check]]:
     rows, fits, headline, gaps = [], [], [], []
     for kind, solver, name in CASES[:2] if settings.quick else CASES:
         split, steps = real_features(load_series(settings.data, name)), 5 if solver == "sgd" else 50
@@ -81,22 +81,27 @@ def compare(peer: Peer, settings: Settings) -> str:
         )
     header = ["Model", "Set", "Rows", peer.name, "circlearn", "Fit", "Predict", "% sklvq", "% ours"]
     checks = [
-        (f"Fit, geometric mean, {which}", "30x", ratio(mean), mean >= 30)
+        Check(f"Fit, geometric mean, {which}", "30x", ratio(mean), mean >= 30)
         for which, mean in (
             ("GMLVQ by waypoint", geometric_mean(headline)),
             ("all rows", geometric_mean(fits)),
         )
     ]
-    checks.append(("Fit, slowest row", "2x", ratio(min(fits)), min(fits) >= 2))
+    checks.append(Check("Fit, slowest row", "2x", ratio(min(fits)), min(fits) >= 2))
     gap = float(np.mean(gaps))
-    checks.append(("Mean accuracy less sklvq's", "−1 point or more", f"{gap:+.1f}", gap >= -1))
-    return f"{table(header, rows)}\n\n{targets(checks)}"
+    checks.append(Check("Mean accuracy less sklvq's", "−1 point or more", f"{gap:+.1f}", gap >= -1))
+    summary = (
+        f"The geometric mean of the fit ratios is {ratio(geometric_mean(fits))}, and "
+        f"{ratio(geometric_mean(headline))} for GMLVQ by waypoint.\n"
+        f"Our mean accuracy differs from sklvq's by {gap:+.1f} points."
+    )
+    return f"{table(header, rows)}\n\n{summary}", checks
 
 
-def run(settings: Settings) -> str:
+def run(settings: Settings) -> Report:
     with start_peer("sklvq") as peer:
-        results = absent("sklvq") if peer is None else compare(peer, settings)
-    return f"""
+        results, checks = (absent("sklvq"), []) if peer is None else compare(peer, settings)
+    page = f"""
 # LVQ against sklvq
 
 Both libraries get the z-scored real and imaginary parts of {HARMONICS} harmonics, one prototype per
@@ -109,3 +114,4 @@ is not repeated. {UCR_CREDIT if settings.data else ""}
 sklvq needs an environment of its own, whose interpreter `SKLVQ_PYTHON` names:
 `pip install sklvq==0.1.2 numpy==1.23.5 scipy==1.10.1 scikit-learn==1.3.2`.
 """
+    return Report(page, checks)

@@ -13,10 +13,8 @@ from sklearn.svm import SVC, LinearSVC
 
 from circlearn import DirectionalSVC
 
-from ..harness import Settings, Timing, duration, race, ratio, table, targets
+from ..harness import Check, Report, Settings, Timing, duration, race, ratio, table
 from ..tables import Split, embed, load_split
-
-Check = tuple[str, str, str, bool]
 
 
 def lead(timings: dict[str, Timing]) -> float:
@@ -115,7 +113,7 @@ def against_nystroem(split: Split) -> tuple[dict[str, Timing], str, bool]:
     return fits, f"accuracy {ours:.1%} / {theirs:.1%}", ours > theirs - 0.005
 
 
-def run(settings: Settings) -> str:
+def run(settings: Settings) -> Report:
     def load(name: str, rows: int) -> Split:
         return load_split(settings.data, name, rows // 40 if settings.quick else rows)
 
@@ -124,9 +122,9 @@ def run(settings: Settings) -> str:
     rows, fits, predictions = zip(*map(against_boosting, splits), strict=True)
     mean = geometric_mean(fits)
     checks: list[Check] = [
-        ("Fit against boosting, geometric mean", "2x", ratio(mean), mean >= 2),
-        ("Fit against boosting, worst case", "0.7x", ratio(min(fits)), min(fits) >= 0.7),
-        (
+        Check("Fit against boosting, geometric mean", "2x", ratio(mean), mean >= 2),
+        Check("Fit against boosting, worst case", "0.7x", ratio(min(fits)), min(fits) >= 0.7),
+        Check(
             "Predict against boosting, worst case",
             "10x",
             ratio(min(predictions)),
@@ -153,8 +151,10 @@ def run(settings: Settings) -> str:
         [title, *times(timings), quality] for title, _, (timings, quality, _) in contests
     ]
     for title, goal, (timings, _, as_good) in contests:
-        checks.append((title, f"{goal}x", ratio(lead(timings)), as_good and lead(timings) >= goal))
-    return f"""# Summed kernels by Newton's method
+        checks.append(
+            Check(title, f"{goal}x", ratio(lead(timings)), as_good and lead(timings) >= goal)
+        )
+    page = f"""# Summed kernels by Newton's method
 
 Default `DirectionalSVC` against default `HistGradientBoostingClassifier`. The default kernel is a
 sum of one curve a column, so boosting is more accurate where columns interact.
@@ -163,6 +163,5 @@ sum of one curve a column, so boosting is more accurate where columns interact.
 
 Other solvers of the same problems, on {beijing.name}:
 
-{table(["Problem", "circlearn", "Peer", "Fit", "Quality"], same_problem)}
-
-{targets(checks)}"""
+{table(["Problem", "circlearn", "Peer", "Fit", "Quality"], same_problem)}"""
+    return Report(page, checks)

@@ -12,7 +12,7 @@ import numpy as np
 
 from circlearn.base import Floats
 
-from ..harness import Settings, table, targets
+from ..harness import Check, Report, Settings, table
 from ..paper_figures import MODELS, PUBLISHED
 from ..paper_protocol import score_split
 from ..tables import read_table, synthetic
@@ -78,21 +78,21 @@ def section(trial: Trial, results: list[Floats]) -> str:
     return f"## {heading}\n\nThe networks {networks}.\n\n{table(header, rows)}"
 
 
-def compare(trial: Trial, results: list[Floats]) -> list[tuple[str, str, str, bool]]:
+def compare(trial: Trial, results: list[Floats]) -> list[Check]:
     checks = []
     for column, (name, published) in enumerate(PUBLISHED.items()):
         figures = zip(MODELS, results, published[trial.in_paper], strict=True)
         short = [m for m, scores, (mean, sd) in figures if scores[:, column].mean() < mean - sd]
         measured = f"all but {', '.join(short)}" if short else "all ten models"
-        checks.append((f"{name} on {trial.name}", "paper's mean - 1 sd", measured, not short))
+        checks.append(Check(f"{name} on {trial.name}", "paper's mean - 1 sd", measured, not short))
     return checks
 
 
-def run(settings: Settings) -> str:
+def run(settings: Settings) -> Report:
     measured = [(trial, measure(trial, settings)) for trial in plan(settings)]
     sections = "\n\n".join(section(*pair) for pair in measured)
     checks = [c for trial, results in measured if trial.rebuilt for c in compare(trial, results)]
-    return f"""# The paper's protocol
+    page = f"""# The paper's protocol
 
 Section 9 of D. Pernes, K. Fernandes and J. S. Cardoso, "Directional Support Vector Machines":
 min-max scaling, one-vs-one, and C and κ chosen on its grids by an inner stratified 3-fold search.
@@ -103,8 +103,5 @@ Only magic and arrhythmia are rebuilt closely enough to compare. A stand-in has 
 columns than the paper's table, so the paper's figures beside it are context and no more.
 
 {sections}
-
-## Targets
-
-{targets(checks) if checks else "These need the magic and arrhythmia tables."}
 """
+    return Report(page, checks)

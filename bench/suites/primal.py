@@ -13,11 +13,10 @@ from circlearn.base import Floats
 from circlearn.columns import Table, fit_columns, take_rows
 from circlearn.svm.wave import random_starts
 
-from ..harness import Settings, duration, race, ratio, table, targets
+from ..harness import Check, Report, Settings, duration, race, ratio, table
 from ..numpy_steps import asymmetric_steps, triangle_steps
 from ..tables import Split, catalog, embed, load_split
 
-Check = tuple[str, str, str, bool]
 ALPHA = 1e-4
 DENSE_ROWS = 6000
 ACCURACY_ROWS = 20_000
@@ -58,7 +57,7 @@ def pegasos(splits: list[Split], checks: list[Check]) -> str:
         )
         met = speed >= 5 and objectives["ours"] <= min(objectives["peer"], objectives["averaged"])
         what = f"`PegasosSVC` on one thread, {title(split)}"
-        checks.append((what, "5x, objective no worse", ratio(speed), bool(met)))
+        checks.append(Check(what, "5x, objective no worse", ratio(speed), bool(met)))
     header = (
         "Table",
         "`PegasosSVC`",
@@ -93,7 +92,7 @@ def waves(splits: list[Split], checks: list[Check]) -> str:
         rows.append((title(split), steps, *(f"{duration(t.seconds)} ({o:,.1f})" for t, o in cells)))
         speed = peer.seconds / ours.seconds
         met = speed >= 10 and objectives[0] <= 1.001 * objectives[2]
-        checks.append((f"`WaveSVC`, {title(split)}", "10x NumPy", ratio(speed), bool(met)))
+        checks.append(Check(f"`WaveSVC`, {title(split)}", "10x NumPy", ratio(speed), bool(met)))
     return table(("Table", "Steps", '`init="random"`', "Default start", "NumPy"), rows)
 
 
@@ -123,7 +122,7 @@ def asymmetric(splits: list[Split], checks: list[Check]) -> str:
                 speed = timings["peer"].seconds / seconds
                 met = speed >= 10 and model.objective_[0] <= 1.001 * timings["peer"].result
                 what = f"`AsymmetricKernelSVC`, {title(split)}"
-                checks.append((what, "10x NumPy", ratio(speed), bool(met)))
+                checks.append(Check(what, "10x NumPy", ratio(speed), bool(met)))
             first = f"{duration(timings['start'].seconds)} ({start.objective_[0]:,.1f})"
             rows.append(
                 (title(split), first, f"{duration(seconds)} ({model.objective_[0]:,.1f})", peer)
@@ -146,7 +145,7 @@ def fine_tuning(settings: Settings, checks: list[Check]) -> str:
         rows.append((title(split), f"{before:.2f}", f"{after:.2f}", f"{after - before:+.2f}"))
     worst = min(changes)
     checks.append(
-        ("Worst change from the triangle start", "-0.5 points", f"{worst:+.2f}", worst >= -0.5)
+        Check("Worst change from the triangle start", "-0.5 points", f"{worst:+.2f}", worst >= -0.5)
     )
     return table(("Table", "Triangle kernel", "`AsymmetricKernelSVC`", "Change"), rows)
 
@@ -168,18 +167,20 @@ def prediction(split: Split, checks: list[Check]) -> str:
     ]
     slowest = max(timing.seconds for timing in list(timings[0].values())[:3])
     speed = timings[0]["`SVC` of 200 rows"].seconds / slowest
-    checks.append(("One row from an array, slowest model", "1x `SVC`", ratio(speed), speed >= 1))
+    checks.append(
+        Check("One row from an array, slowest model", "1x `SVC`", ratio(speed), speed >= 1)
+    )
     rows = [(name, *(duration(timing[name].seconds) for timing in timings)) for name in entries]
     return table(("Model", *(f"{size:,}" for size in sizes)), rows)
 
 
-def run(settings: Settings) -> str:
+def run(settings: Settings) -> Report:
     splits = [
         load_split(settings.data, "magic", 1000 if settings.quick else None),
         load_split(None, "synthetic", 2000 if settings.quick else 500_000),
     ]
     checks: list[Check] = []
-    return f"""# Primal and asymmetric models
+    page = f"""# Primal and asymmetric models
 
 Times of `fit`, with the objective reached in brackets; lower is better. Ours include reading the
 table. The scikit-learn peers are handed finished (cos, sin) features, outside their time.
@@ -212,8 +213,5 @@ Held-out accuracy with default parameters, in percent:
 Times of `predict` on {splits[0].name}, by the number of rows.
 
 {prediction(splits[0], checks)}
-
-## Targets
-
-{targets(checks)}
 """
+    return Report(page, checks)

@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 
 from circlearn import CircularEncoder, DirectionalSVC
 
-from ..harness import Settings, duration, race, ratio, table, targets
+from ..harness import Check, Report, Settings, duration, race, ratio, table
 from ..memory import peak_extra_megabytes
 from ..tables import embed, synthetic
 from .smo import fastest_peer
@@ -35,7 +35,7 @@ def fit_times(rows: int) -> dict[str, float]:
     return {name: timing.seconds for name, timing in timings.items()}
 
 
-def time_reading(rows: int) -> tuple[str, str, str, bool]:
+def time_reading(rows: int) -> tuple[str, Check]:
     X, y, _ = synthetic(rows)
     points = np.array(["N", "NE", "E", "SE", "S", "SW", "W", "NW"])
     seconds = 86_400 * (np.arange(rows) % 3650 + X[:, 0] / 360)
@@ -56,7 +56,10 @@ def time_reading(rows: int) -> tuple[str, str, str, bool]:
     )
     read, rest = timings["read"].seconds, timings["fit"].seconds - timings["read"].seconds
     title = f"Reading {rows:,} rows of zoned timestamps and compass points"
-    return title, f"the rest of the fit, {duration(rest)}", duration(read), read <= rest
+    text = f"{title} takes {duration(read)};\nthe rest of that fit takes {duration(rest)}."
+    return text, Check(
+        title, f"the rest of the fit, {duration(rest)}", duration(read), read <= rest
+    )
 
 
 def draw(seconds: dict[int, dict[str, float]], path: Path) -> None:
@@ -74,16 +77,16 @@ def draw(seconds: dict[int, dict[str, float]], path: Path) -> None:
     figure.savefig(path, dpi=110)
 
 
-def run(settings: Settings) -> str:
+def run(settings: Settings) -> Report:
     large = [10**power for power in ((3, 4, 5) if settings.quick else (5, 6, 7))]
     sizes = large if settings.quick else [1000, 3000, 10_000, 30_000, *large]
     seconds = {rows: fit_times(rows) for rows in sizes}
     draw(seconds, settings.figures / "scaling.png")
-    checks = []
+    checks, peaks = [], []
     for fewer, more in pairwise(large):
         growth = seconds[more][OURS] / seconds[fewer][OURS]
         checks.append(
-            (f"Time, {fewer:,} to {more:,} rows", "at most 13x", ratio(growth), growth <= 13)
+            Check(f"Time, {fewer:,} to {more:,} rows", "at most 13x", ratio(growth), growth <= 13)
         )
     for rows in large[1:]:
         X, y, periods = synthetic(rows)
@@ -91,27 +94,32 @@ def run(settings: Settings) -> str:
             peak_extra_megabytes(DirectionalSVC(periods), X, y),
             4 * X.nbytes / 1e6 + 100,
         )
+        peaks.append([f"{rows:,}", f"{X.nbytes / 1e6:,.0f} MB", f"{peak:,.0f} MB"])
         checks.append(
-            (
+            Check(
                 f"Peak extra memory, {rows:,} rows",
                 f"{allowed:.0f} MB",
                 f"{peak:.0f} MB",
                 peak <= allowed,
             )
         )
-    checks.append(time_reading(large[1]))
+    reading, reading_check = time_reading(large[1])
+    checks.append(reading_check)
     names = list(seconds[sizes[0]])
     body = [
         [f"{rows:,}", *(duration(found[name]) if name in found else "" for name in names)]
         for rows, found in seconds.items()
     ]
-    return f"""# Fit time against rows
+    page = f"""# Fit time against rows
 
 Every model has its default parameters. The table is synthetic: four continuous, partly correlated
-angles and two linear columns. The memory target is four times the table and 100 MB.
+angles and two linear columns.
 
 ![Fit time against rows](scaling.png)
 
 {table(["Rows", *names], body)}
 
-{targets(checks)}"""
+{table(["Rows", "The table", "Peak extra memory of our fit"], peaks)}
+
+{reading}"""
+    return Report(page, checks)

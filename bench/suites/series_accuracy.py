@@ -7,7 +7,7 @@ from sklearn.svm import SVC
 
 from circlearn import GMLVQ, FourierGMLVQ
 
-from ..harness import Settings, table, targets
+from ..harness import Check, Report, Settings, table
 from ..series import SLIDES_RECIPE, UCR_CREDIT, UCR_SETS, load_series, published_accuracy
 
 RECIPES: dict[str, dict[str, Any]] = {
@@ -45,13 +45,14 @@ def complex_input(settings: Settings) -> str:
     return table([split.name, "%"], [(name, f"{value:.1f}") for name, value in rows])
 
 
-def run(settings: Settings) -> str:
+def run(settings: Settings) -> Report:
     results = {name: scores(settings, name) for name in UCR_SETS[: 2 if settings.quick else None]}
     means = np.mean(list(results.values()), axis=0)
     results |= {"**Mean**": list(means), "Crop, not in the mean": scores(settings, "Crop")}
     rows = [[name, *cells(values)] for name, values in results.items()]
+    checks = [Check("Mean accuracy with defaults", "91%", f"{means[0]:.1f}%", means[0] >= 91)]
     source = UCR_CREDIT if settings.data else "Synthetic series stand in for every set."
-    return f"""
+    page = f"""
 # Accuracy on series
 
 Test accuracy in percent, from one fit of each model. {source} The last two columns are published
@@ -64,11 +65,10 @@ optimistic. Crop and Ionosphere played no part in either.
 
 {table(["Set", *RECIPES, *PUBLISHED], rows)}
 
-{targets([("Mean accuracy with defaults", "91%", f"{means[0]:.1f}%", means[0] >= 91)])}
-
 ## Complex input
 
 Ionosphere holds complex radar returns at 17 lags (V. Sigillito, UCI repository).
 
 {complex_input(settings)}
 """
+    return Report(page, checks)

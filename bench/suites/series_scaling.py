@@ -7,12 +7,11 @@ from sklearn.svm import SVC
 
 from circlearn import GMLVQ, ChebyshevTransformer, FourierGMLVQ, FourierTransformer
 
-from ..harness import Settings, duration, race, ratio, table, targets
+from ..harness import Check, Report, Settings, duration, race, ratio, table
 from ..series import synthetic_series
 
 EPOCHS = 20
 CALLS = ("predict", "predict_proba", "transform")
-Check = tuple[str, str, str, bool]
 
 
 def growth(quick: bool) -> tuple[str, list[Check]]:
@@ -29,10 +28,11 @@ def growth(quick: bool) -> tuple[str, list[Check]]:
         rows.append([f"{cases:,}", f"{length:,}", *(duration(t.seconds) for t in times.values())])
     factor, long = fits[10 * few, 128] / fits[few, 128], accuracy[10_000]
     checks = [
-        (f"Fit, {10 * few:,} series over {few:,}", "12x at most", ratio(factor), factor <= 12),
-        ("Accuracy at length 10,000", "95%", f"{long:.1f}%", long >= 95),
+        Check(f"Fit, {10 * few:,} series over {few:,}", "12x at most", ratio(factor), factor <= 12),
+        Check("Accuracy at length 10,000", "95%", f"{long:.1f}%", long >= 95),
     ]
-    return table(["Series", "Length", "fit", *CALLS], rows), checks
+    times_table = table(["Series", "Length", "fit", *CALLS], rows)
+    return f"{times_table}\n\nHeld-out accuracy at length 10,000 is {long:.1f}%.", checks
 
 
 def small_calls(quick: bool) -> tuple[str, list[Check]]:
@@ -62,14 +62,14 @@ def small_calls(quick: bool) -> tuple[str, list[Check]]:
     lines = [
         [name, *(duration(times[name].seconds) for times in columns.values())] for name in calls
     ]
-    check = ("Predict one series, time over SVC's", "1x at most", f"{worst:.2f}x", worst <= 1)
+    check = Check("Predict one series, time over SVC's", "1x at most", f"{worst:.2f}x", worst <= 1)
     return table(["Call", *columns], lines), [check]
 
 
-def run(settings: Settings) -> str:
+def run(settings: Settings) -> Report:
     large, growth_checks = growth(settings.quick)
     small, small_checks = small_calls(settings.quick)
-    return f"""
+    page = f"""
 # FourierGMLVQ at small and large sizes
 
 Synthetic series of four classes, with defaults but for a fixed {EPOCHS} epochs.
@@ -79,6 +79,5 @@ Synthetic series of four classes, with defaults but for a fixed {EPOCHS} epochs.
 Small calls, on models fitted to 600 series of length 128:
 
 {small}
-
-{targets(growth_checks + small_checks)}
 """
+    return Report(page, growth_checks + small_checks)

@@ -5,12 +5,12 @@ from statistics import geometric_mean
 from circlearn import FourierGMLVQ
 from circlearn.base import count_threads
 
-from ..harness import Settings, duration, ratio, table, targets
+from ..harness import Check, Report, Settings, duration, ratio, table
 from ..series import UCR_CREDIT, UCR_SETS, load_series
 from ..series_peers import Peer, absent, start_peer
 
 
-def compare(peer: Peer, settings: Settings) -> str:
+def compare(peer: Peer, settings: Settings) -> tuple[str, list[Check]]:
     options = {"n_jobs": count_threads(None), "random_state": 0}
     peer.race(load_series(settings.data, "Coffee"), options, FourierGMLVQ())
     rows = []
@@ -24,18 +24,18 @@ def compare(peer: Peer, settings: Settings) -> str:
             row.append(f"{duration(theirs[call])} / {duration(ours[call])} = {ratio(found[-1])}")
         rows.append([*row, f"{theirs['accuracy']:.1f} / {ours['accuracy']:.1f}"])
     checks = [
-        (f"{call.capitalize()}, geometric mean", f"{goal}x", ratio(mean), mean >= goal)
+        Check(f"{call.capitalize()}, geometric mean", f"{goal}x", ratio(mean), mean >= goal)
         for call, goal in (("fit", 2), ("predict", 30))
         for mean in [geometric_mean(ratios[call])]
     ]
     header = ["Set", "Fit", "Predict the test split", "Predict one series", "Accuracy, %"]
-    return f"Each cell is {peer.name} / circlearn.\n\n{table(header, rows)}\n\n{targets(checks)}"
+    return f"Each cell is {peer.name} / circlearn.\n\n{table(header, rows)}", checks
 
 
-def run(settings: Settings) -> str:
+def run(settings: Settings) -> Report:
     with start_peer("aeon") as peer:
-        results = absent("aeon") if peer is None else compare(peer, settings)
-    return f"""
+        results, checks = (absent("aeon"), []) if peer is None else compare(peer, settings)
+    page = f"""
 # FourierGMLVQ against MiniRocket
 
 Both use their defaults and every core, and MiniRocket has compiled its kernels beforehand. It is
@@ -46,3 +46,4 @@ over a second is not repeated. {UCR_CREDIT if settings.data else ""}
 
 aeon needs an environment of its own, whose interpreter `AEON_PYTHON` names: `pip install aeon`.
 """
+    return Report(page, checks)

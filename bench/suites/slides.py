@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from circlearn import FourierGMLVQ
 
-from ..harness import Settings, table
+from ..harness import Report, Settings, table
 from ..series import SLIDES_RECIPE, UCR_CREDIT, SeriesSplit, load_series
 
 SETS = ("Plane", "Symbols", "Mallat")
@@ -36,7 +36,7 @@ def draw_error_curves(split: SeriesSplit, epochs: int, training: Any, validation
     validation.set(title=f"{split.name}, validation", xlabel="Epoch", ylabel="Error, %")
 
 
-def run(settings: Settings) -> str:
+def run(settings: Settings) -> Report:
     epochs = 10 if settings.quick else EPOCHS
     figure = Figure(figsize=(10, 6), layout="constrained")
     top, bottom = figure.subplots(2, 3)
@@ -52,13 +52,12 @@ def run(settings: Settings) -> str:
     bottom[2].axis("off")
     bottom[2].legend(*top[0].get_legend_handles_labels(), loc="center", title="representation")
     figure.savefig(settings.figures / "slides.png", dpi=90)
-    return f"""
+    page = f"""
 # The published Fourier experiment
 
 The four scenarios of M. Straat et al., "Prototypes and Matrix Relevance Learning in Complex Fourier
 Space", with [their recipe](../series.md#the-published-recipe) and {epochs} waypoint epochs.
-The error curves use {CURVE_COUNT} coefficients. The slides give no accuracy as a number, so there
-is no target.
+The error curves use {CURVE_COUNT} coefficients. The slides give no accuracy as a number.
 {UCR_CREDIT if settings.data else ""}
 
 ![Accuracy by number of coefficients, and error curves](slides.png)
@@ -67,3 +66,4 @@ Validation accuracy in percent, by number of coefficients:
 
 {table(["Set", "Scenario", *map(str, COUNTS)], rows)}
 """
+    return Report(page, [])

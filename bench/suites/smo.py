@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 
 from circlearn import DirectionalSVC
 
-from ..harness import Settings, duration, race, ratio, table, targets
+from ..harness import Check, Report, Settings, duration, race, ratio, table
 from ..memory import peak_extra_megabytes
 from ..tables import Split, embed, load_split
 
@@ -83,7 +83,7 @@ def small_table_ratio(split: Split) -> float:
     return timings["svc"].seconds / timings["ours"].seconds
 
 
-def run(settings: Settings) -> str:
+def run(settings: Settings) -> Report:
     peer_name, peer = fastest_peer()
     rows, results = [], []
     for name, size in CASES.items():
@@ -124,30 +124,35 @@ def run(settings: Settings) -> str:
         "Dual objective, over the peer's",
     ]
     checks = [
-        (
+        Check(
             "Fit against the peer, geometric mean",
             "3x",
             ratio(geometric_mean(fits)),
             geometric_mean(fits) >= 3,
         ),
-        ("Fit against the peer, worst case", "1.5x", ratio(min(fits)), min(fits) >= 1.5),
-        ("Fit against `SVC` at C = 1, worst case", "15x", ratio(svc), svc >= 15),
-        ("Predict against the peer, worst case", "2x", ratio(predict), predict >= 2),
-        ("200 rows, fit and predict against `SVC`, worst case", "1x", ratio(small), small >= 1),
-        ("Dual objective over the peer's, worst case", "-1e-05", f"{lead:+.0e}", lead >= -1e-5),
-        (
+        Check("Fit against the peer, worst case", "1.5x", ratio(min(fits)), min(fits) >= 1.5),
+        Check("Fit against `SVC` at C = 1, worst case", "15x", ratio(svc), svc >= 15),
+        Check("Predict against the peer, worst case", "2x", ratio(predict), predict >= 2),
+        Check(
+            "200 rows, fit and predict against `SVC`, worst case", "1x", ratio(small), small >= 1
+        ),
+        Check(
+            "Dual objective over the peer's, worst case", "-1e-05", f"{lead:+.0e}", lead >= -1e-5
+        ),
+        Check(
             f"Peak extra memory, {len(split.y_train):,} rows",
             f"{allowed:.0f} MB",
             f"{memory:.0f} MB",
             memory <= allowed,
         ),
     ]
-    return f"""# Joint kernels by SMO
+    page = f"""# Joint kernels by SMO
 
 `kernel="{KERNEL}"` against an RBF kernel on (cos, sin) columns, which is the same problem. The
-peer is {peer_name}, on float32 columns prepared outside the timing. The memory target is the
-cache and ten times the table.
+peer is {peer_name}, on float32 columns prepared outside the timing.
 
 {table(header, rows)}
 
-{targets(checks)}"""
+On 200 rows, a fit and a prediction are at least {ratio(small)} as fast as `SVC`'s. At C = 10,
+{len(split.y_train):,} rows of {split.name} take {memory:.0f} MB of extra memory at the peak."""
+    return Report(page, checks)

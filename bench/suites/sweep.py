@@ -10,7 +10,7 @@ from collections import defaultdict
 from sklearn.base import is_classifier
 from sklearn.exceptions import ConvergenceWarning
 
-from ..harness import Settings, duration, table, targets
+from ..harness import Check, Report, Settings, duration, table
 from ..sweep_data import SHAPES, Shape
 from ..sweep_estimators import Subject, subjects
 from ..sweep_functions import on_base_case, on_tables
@@ -41,7 +41,10 @@ made inside their time. A peer without a call runs its nearest, such as `decisio
 **≥** marks a peer that was given fewer rows, with its time scaled up in proportion. That
 flatters `SVC` and the others whose time grows faster. Each side runs after a pause, at least five
 times or for a second, and gives its median. A ratio near 1 can fall on either side. Both sides have
-their default settings. The other suites compare at equal accuracy, against the fastest peers."""
+their default settings, so they do unlike work and reach unlike accuracies, which the table of peers
+gives. This page looks for calls that are slow for their kind, and ranks no libraries. For the same
+problem solved by the fastest peers, see [smo](smo.md), [newton](newton.md) and
+[lvq_speed](lvq_speed.md)."""
 
 
 UNEQUAL_WORK = """\
@@ -111,34 +114,18 @@ def grid(results: Results, cases: list[str]) -> str:
     return table(["Call", *cases], rows)
 
 
-def verdicts(results: Results, repeats: int) -> str:
-    gains = [result.gain for found in results.values() for result in found.values()]
-    ahead = sum(gain >= 1 for gain in gains)
+def small_costs(results: Results, repeats: int) -> tuple[str, list[Check]]:
     svc = results["DirectionalSVC", "predict"]["1 row"].peer_seconds
     one_row = max(
         found["1 row"].seconds for (_, call), found in results.items() if call == "predict"
     )
-    imports = {names: import_seconds(names, repeats) for names in ("DirectionalSVC", "*")}
-    return targets(
-        [
-            ("Cells no slower than the peer", "all", f"{ahead} of {len(gains)}", min(gains) >= 1),
-            (
-                "The slowest `predict` of one row from an array",
-                f"`SVC`'s {duration(svc)}",
-                duration(one_row),
-                one_row <= svc,
-            ),
-            *(
-                (
-                    f"`from circlearn import {names}`, after scikit-learn",
-                    "100 ms",
-                    duration(seconds),
-                    seconds < 0.1,
-                )
-                for names, seconds in imports.items()
-            ),
-        ]
-    )
+    title = "The slowest `predict` of one row from an array"
+    checks = [Check(title, f"`SVC`'s {duration(svc)}", duration(one_row), one_row <= svc)]
+    for names in ("DirectionalSVC", "*"):
+        seconds = import_seconds(names, repeats)
+        title = f"`from circlearn import {names}`, after scikit-learn"
+        checks.append(Check(title, "100 ms", duration(seconds), seconds < 0.1))
+    return table(["Call", "Time"], [(check.measure, check.measured) for check in checks]), checks
 
 
 def slowest(results: Results) -> str:
@@ -157,7 +144,7 @@ def slowest(results: Results) -> str:
     )
 
 
-def run(settings: Settings) -> str:
+def run(settings: Settings) -> Report:
     shapes = SHAPES
     if settings.quick:
         few = ("Base", "1 row", "30 classes", "pandas", "polars")
@@ -170,10 +157,13 @@ def run(settings: Settings) -> str:
         warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn")
         peers, baselines = sweep_estimators(shapes, results), sweep_functions(shapes, results)
     frames = [case for case, shape in shapes.items() if shape.library != "numpy"]
+    costs, checks = small_costs(results, 1 if settings.quick else 3)
+    least = min(result.gain for found in results.values() for result in found.values())
+    checks.append(Check("The slowest call against its peer", "1x", f"{least:.2f}x", least >= 1))
     sections = [
         "# Speed of every call",
         METHOD,
-        verdicts(results, 1 if settings.quick else 3),
+        costs,
         "## Where a peer is faster",
         slowest(results),
         UNEQUAL_WORK,
@@ -185,4 +175,4 @@ def run(settings: Settings) -> str:
         peers,
         baselines,
     ]
-    return "\n\n".join(sections)
+    return Report("\n\n".join(sections), checks)

@@ -8,7 +8,7 @@ from sklearn.model_selection import GridSearchCV
 
 from circlearn import DirectionalSVC, DirectionalSVCCV
 
-from ..harness import Settings, duration, race, ratio, table, targets
+from ..harness import Check, Report, Settings, duration, race, ratio, table
 from ..tables import Split, load_split
 
 TABLES = ("arrhythmia", "continents", "wall", "temperature_beijing", "magic")
@@ -55,7 +55,7 @@ def compare(split: Split) -> Comparison:
     )
 
 
-def run(settings: Settings) -> str:
+def run(settings: Settings) -> Report:
     if settings.quick or settings.data is None:
         rows = 300 if settings.quick else 8000
         splits = [load_split(settings.data, "magic", rows)]
@@ -100,14 +100,14 @@ def run(settings: Settings) -> str:
     )
     magic, shortfall = comparisons[-1], max(each.shortfall for each in comparisons)
     checks = [
-        (
+        Check(
             f"Accuracy on {magic.split.name}",
             "87%",
             f"{magic.accuracies[0]:.1%}",
             magic.accuracies[0] >= 0.87,
         ),
         *(
-            (
+            Check(
                 f"Against `GridSearchCV` on {each.split.name}",
                 "3x",
                 ratio(each.theirs / each.ours),
@@ -115,15 +115,15 @@ def run(settings: Settings) -> str:
             )
             for each in comparisons
         ),
-        (
+        Check(
             "Largest shortfall",
             f"at most {100 * EQUALLY_GOOD:g} points",
             f"{100 * shortfall:.2f}",
             shortfall <= EQUALLY_GOOD,
         ),
-        (f"Search on {large.name}, in boosting fits", "at most 30", f"{fits:.1f}", fits <= 30),
+        Check(f"Search on {large.name}, in boosting fits", "at most 30", f"{fits:.1f}", fits <= 30),
     ]
-    return f"""# Tuning: time
+    page = f"""# Tuning: time
 
 ## Against GridSearchCV
 
@@ -140,9 +140,6 @@ The {len(large.y_train):,} training rows of {large.name}.
 
 {scale}
 
-## Targets
-
-{targets(checks)}
-
 [Accuracy on every table](tuning_accuracy.md) has its own page.
 """
+    return Report(page, checks)

@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 
 from circlearn import DirectionalSVCCV
 
-from ..harness import Settings, table, targets
+from ..harness import Check, Report, Settings, table
 from ..tables import Split, catalog, embed, load_split
 
 SVC_TUNING_ROWS = 4000
@@ -38,7 +38,7 @@ def measure(split: Split) -> tuple[list[float], dict[str, Any]]:
     return [*scores, tuned_svc_accuracy(split)], ours.best_params_
 
 
-def run(settings: Settings) -> str:
+def run(settings: Settings) -> Report:
     names = list(catalog(settings.data)) if settings.data else ["synthetic"]
     rows, accuracies = [], []
     for name in names[:1] if settings.quick else names:
@@ -56,10 +56,12 @@ def run(settings: Settings) -> str:
     header = ["Table", "Rows, train / test", "`DirectionalSVCCV`", "Boosting", "Tuned `SVC`"]
     over_boosting, over_svc = (100 * (means[0] - mean) for mean in means[1:])
     checks = [
-        ("Mean against boosting", "within 1 point", f"{over_boosting:+.2f}", over_boosting >= -1),
-        ("Mean against the tuned `SVC`", "ahead", f"{over_svc:+.2f}", over_svc > 0),
+        Check(
+            "Mean against boosting", "within 1 point", f"{over_boosting:+.2f}", over_boosting >= -1
+        ),
+        Check("Mean against the tuned `SVC`", "ahead", f"{over_svc:+.2f}", over_svc > 0),
     ]
-    return f"""# Tuning: accuracy
+    page = f"""# Tuning: accuracy
 
 Test accuracy in percent, on one split of each table. `DirectionalSVCCV` and
 `HistGradientBoostingClassifier` run with their defaults. The RBF `SVC` gets each angle's cosine and
@@ -67,11 +69,8 @@ sine and the standardised other columns. Its C and γ are the best of 16 pairs i
 to {SVC_TUNING_ROWS:,} rows, and it is then fitted to up to {SVC_ROWS:,} rows.
 
 {table([*header, "Our choice"], rows)}
-
-## Targets
-
-{targets(checks)}
 """
+    return Report(page, checks)
 
 
 def best_in_bold(accuracies: list[float]) -> list[str]:
