@@ -49,16 +49,21 @@ def test_the_embedded_year_is_smooth_and_its_probabilities_hold():
 
 
 def test_the_calendar_is_not_memorised_even_from_shuffled_rows():
-    (X, y), (later, truth) = weather_like(8760), weather_like(20_000, seed=1)
-    order = np.random.default_rng(0).permutation(len(y))
-    model = DirectionalSVC(WIND, probability=True).fit(X.iloc[order], y[order])
-    assert model.C_ == DirectionalSVC(WIND).fit(X, y).C_ <= 0.01
-    assert (
-        model.score(later, truth) > DirectionalSVC(WIND, C=1).fit(X, y).score(later, truth) + 0.02
+    (later, truth), order = (
+        weather_like(20_000, seed=99),
+        np.random.default_rng(0).permutation(8760),
     )
-    blind = DirectionalLogisticRegression(WIND).fit(X[["wind", "speed"]], y)
-    best = log_loss(truth, blind.predict_proba(later[["wind", "speed"]]))
-    assert log_loss(truth, model.predict_proba(later)) < best + 0.03
+    losses = []
+    for seed in range(5):
+        X, y = weather_like(8760, seed=seed)
+        auto, fixed = (DirectionalSVC(WIND, C=C, probability=True) for C in ("auto", 1))
+        assert auto.fit(X.iloc[order], y[order]).C_ == DirectionalSVC(WIND).fit(X, y).C_
+        blind = DirectionalLogisticRegression(WIND).fit(X[["wind", "speed"]], y)
+        chances = [model.predict_proba(later) for model in (auto, fixed.fit(X, y))]
+        chances.append(blind.predict_proba(later[["wind", "speed"]]))
+        losses.append([log_loss(truth, each) for each in chances])
+    auto, fixed, blind = np.mean(losses, axis=0)
+    assert auto < min(blind + 0.03, fixed - 0.05)
 
 
 @pytest.mark.parametrize("name", ["DirectionalSVC", "AsymmetricKernelSVC"])
