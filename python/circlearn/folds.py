@@ -137,7 +137,7 @@ def count_copies(table: Table, labels: Ints, weights: Floats) -> NDArray[np.int6
     typical[labels] = weights
     if np.array_equal(typical[labels], weights):
         return np.ones(len(labels), np.int64)
-    columns = (np.nan_to_num(column, nan=-1.0) for part in table for column in part.T)
+    columns = (np.nan_to_num(column, nan=-1.0) for part in table.parts for column in part.T)
     keys = sum(column * np.sqrt(position + np.pi) for position, column in enumerate(columns))
     _, cells, in_cell = np.unique(keys, return_inverse=True, return_counts=True)
     _, alike, repeats = np.unique(cells * len(typical) + labels, False, True, True)

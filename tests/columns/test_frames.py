@@ -112,7 +112,7 @@ def test_codes_do_not_pass_for_unseen_categories():
 
 def test_the_limit_on_categories():
     assert linear(pd.Categorical(range(1000)))[1].linear.shape == (1000, 1000)
-    with pytest.raises(ValueError, match="'c' has 1001 categories, and the limit is 1000"):
+    with pytest.raises(ValueError, match=r"'c' has 1,001 .* limit is 1,000 .* DirectionalSVC"):
         linear(pd.Categorical(range(1001)))
 
 
@@ -251,4 +251,4 @@ def test_one_fault_among_many_columns_gets_a_short_message():
 def test_a_record_for_a_model_trained_on_an_array():
     state, table = fit_columns([[90, 1.0], [180, 2.0]], {0: 360}, None)
     for record in (pd.Series([180, 2.0]), {1: 2.0, 0: 180}):
-        assert_array_equal(np.hstack(read_columns(state, record)), np.hstack(table)[1:])
+        assert_array_equal(np.hstack(read_columns(state, record).parts), np.hstack(table.parts)[1:])

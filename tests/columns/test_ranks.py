@@ -16,9 +16,9 @@ def sample(rows):
 @pytest.mark.parametrize(("rows", "error"), [(1, 0), (4096, 1e-15), (60_000, 1 / 2048)])
 def test_ranks_agree_with_scipy(rows, error):
     X = sample(rows)
-    state, ranks = fit_ranks(X, np.ones(rows), threads=2)
+    state = fit_ranks(X, np.ones(rows), threads=2)
+    ranks = apply_ranks(state, X)
     assert_allclose(ranks, (rankdata(X, axis=0) - 0.5) / rows, atol=error, rtol=0)
-    assert_array_equal(apply_ranks(state, X), ranks)
     assert ranks.flags.f_contiguous
     assert np.diff(state["starts"]).max() <= 4200
 
@@ -26,21 +26,22 @@ def test_ranks_agree_with_scipy(rows, error):
 @pytest.mark.parametrize("rows", [300, 20_000])
 def test_weights_equal_repeated_and_dropped_rows(rows):
     X, counts = sample(rows), np.arange(rows) % 4
-    repeated, _ = fit_ranks(X.repeat(counts, axis=0), np.ones(counts.sum()))
-    assert_array_equal(fit_ranks(X, counts.astype(float))[1], apply_ranks(repeated, X))
+    repeated = fit_ranks(X.repeat(counts, axis=0), np.ones(counts.sum()))
+    assert_array_equal(apply_ranks(fit_ranks(X, counts.astype(float)), X), apply_ranks(repeated, X))
 
 
 def test_new_values_are_interpolated_and_clamped():
-    state, _ = fit_ranks(np.array([[0.0], [1], [1], [3]]), np.ones(4))
+    state = fit_ranks(np.array([[0.0], [1], [1], [3]]), np.ones(4))
     ranks = apply_ranks(state, np.array([[-9.0], [0.5], [2], [9]]))
     assert_array_equal(ranks[:, 0], np.array([1, 2.5, 5.5, 7]) / 8)
 
 
 def test_no_columns():
-    assert fit_ranks(np.empty((5, 0), order="F"), np.ones(5))[1].shape == (5, 0)
+    X = np.empty((5, 0), order="F")
+    assert apply_ranks(fit_ranks(X, np.ones(5)), X).shape == (5, 0)
 
 
 def test_a_damaged_state_raises():
-    state, _ = fit_ranks(sample(9), np.ones(9))
+    state = fit_ranks(sample(9), np.ones(9))
     with pytest.raises(ValueError, match="other columns"):
         apply_ranks(state | {"knots": state["knots"][:3]}, sample(9))

@@ -59,7 +59,6 @@ def test_missing_value_codes_are_judged_on_the_whole_table():
         (lambda X: X.drop(columns="x"), "differ in their columns"),
         (lambda X: X.assign(time=X["time"].dt.tz_convert("UTC")), "different time zones"),
         (lambda X: X.assign(site=1.0), "categories in one partition and numbers in another"),
-        (lambda X: X.sample(999, replace=True).assign(site=pd.Categorical(range(999))), "limit"),
     ],
 )
 def test_partitions_that_do_not_fit_together(other, message):
@@ -93,3 +92,11 @@ def test_values_and_cycles_are_judged_on_the_whole_table():
             learn_in_parts(X.assign(**{column: X[column].mask(X.index == 7, code)}), {"wind": 360})
     with pytest.raises(ValueError, match="looks like radians"):
         learn_in_parts(X.assign(wind=np.linspace(0, 6.28, 400)), {"wind": 360})
+
+
+def test_the_limit_on_one_hot_columns_counts_the_levels_of_all_partitions():
+    halves = (pd.DataFrame({"c": pd.Categorical(range(at, at + 600))}) for at in (0, 500))
+    summary = merge(*(summarise(half, None) for half in halves))
+    assert learn_state(summary, None, codes=True)["code_levels"].tolist() == [1100]
+    with pytest.raises(ValueError, match="limit is 1,000 "):
+        learn_state(summary, None)

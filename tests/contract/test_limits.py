@@ -47,7 +47,7 @@ def refusals():
             cases[f"rows-{name}"] = fit(name, *endless), "limit"
     for name in TABULAR:
         if name != "mlp":
-            cases[f"categories-{name}"] = fit(name, frame, ids % 2), "limit is 1000"
+            cases[f"categories-{name}"] = fit(name, frame, ids % 2), "limit is 1,000"
     long = repeated(1.0, 200, 10**6 + 1)
     for name in ("glvq", "fourier_gmlvq", "fourier", "chebyshev"):
         cases[f"length-{name}"] = fit(name, long), "limit is 1,000,000"

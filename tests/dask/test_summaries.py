@@ -15,7 +15,9 @@ def test_ranks_from_merged_sketches(decimals, tolerance):
     weights = rng.uniform(0.1, 2, len(values))
     parts = map(sketch, np.split(values, 5), np.split(weights, 5))
     ranks = apply_ranks(learn_ranks([reduce(join_sketches, parts)]), values[:, None])
-    np.testing.assert_allclose(ranks, fit_ranks(values[:, None], weights)[1], atol=tolerance)
+    np.testing.assert_allclose(
+        ranks, apply_ranks(fit_ranks(values[:, None], weights), values[:, None]), atol=tolerance
+    )
 
 
 def test_a_sample_over_its_limit_still_stands_for_the_table():

@@ -66,8 +66,8 @@ def code_series(series: Any) -> Coded:
         used = np.flatnonzero(np.bincount(positions + 1)[1:])  # a slice keeps the whole dictionary
         renumbered = np.full(len(coded.dictionary) + 1, -1, dtype=np.int32)
         renumbered[used] = np.arange(len(used))
-        labels = coded.dictionary.to_pylist()
-        return [labels[position] for position in used.tolist()], renumbered.take(positions)
+        labels = [coded.dictionary[position].as_py() for position in used.tolist()]
+        return labels, renumbered.take(positions)
     if library_of(series) != "polars":
         codes, distinct = series.factorize()
         return distinct.tolist(), codes

@@ -19,9 +19,9 @@ def cached_blocks(rows: int, width: int) -> Iterator[slice]:
 
 def embedded_blocks(table: Table, outputs: int) -> Iterator[tuple[slice, Floats]]:
     """The features block by block, for work that makes `outputs` numbers from each row."""
-    phases, linear = table
+    phases, linear, _ = table.parts
     for rows in cached_blocks(len(phases), 2 * phases.shape[1] + linear.shape[1] + outputs):
-        yield rows, embed(Table(phases[rows], linear[rows]))
+        yield rows, embed(Table.without_codes(phases[rows], linear[rows]))
 
 
 def direction_of(cosines: Floats, sines: Floats, periods: Floats | float) -> Floats:

@@ -22,6 +22,7 @@ class TabularEstimator(Estimator):
 
     periods: Any
     columns_: State
+    _takes_codes = False  # whether categories are read as codes, or as one-hot columns
     _keeps_gaps = False  # whether a missing number is read as NaN, or as the training mean
 
     def __sklearn_tags__(self) -> Any:
@@ -51,6 +52,7 @@ class TabularEstimator(Estimator):
             centre,
             threads,
             stream=stream,
+            codes=self._takes_codes,
             gaps=self._keeps_gaps,
         )
         return table

@@ -48,7 +48,8 @@ def as_plain_numbers(array: NDArray[Any]) -> NDArray[Any]:
 
 
 def coded_column(kind: str, labels: list[Any], codes: NDArray[Any]) -> Column:
-    return Column(kind, codes, [as_builtin(label) for label in labels])
+    is_builtin = set(map(type, labels)) <= {str, int, bool}
+    return Column(kind, codes, labels if is_builtin else list(map(as_builtin, labels)))
 
 
 def read_vector(vector: NDArray[Any], name: str) -> Column:

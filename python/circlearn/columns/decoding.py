@@ -1,13 +1,13 @@
 """Columns of text, categories and times as the numbers that a model was trained on."""
 
 import math
-import re
-import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from ..base import Ints
+from .categories import Lookup, find_levels, make_lookup
 from .cells import Cells, quote
 from .clock import CYCLES_OF_KIND, UNNAMED_ZONE, is_fixed_offset, month_of, to_wall_clock
 from .column import Column, coded_column
@@ -58,8 +58,9 @@ def conform(cells: Cells, state: State) -> Cells:
         column, name = cells.column(position), quote(cells.names, position)
         kind = kinds.get(position, "number")
         if kind == "category":
-            categories = state["categories"][position]
-            conformed[position] = _as_categories(column, categories, name, state["strict"])
+            levels = state["categories"][position]
+            column, found = _match(column, levels, state["lookups"][position], name)
+            conformed[position] = Column(kind, found.take(column.values), levels)
         elif kind == "ordinal":
             conformed[position] = _as_ordinal(column, state["levels"][position], name)
         elif kind in CYCLES_OF_KIND:
@@ -131,32 +132,21 @@ def _is_ordinal(levels: Sequence[Any], turn: float) -> bool:
 def _as_ordinal(column: Column, levels: Sequence[Any], name: str) -> Column:
     if column.kind == "ordinal":
         return column
-    column, found = _match(column, levels, name, True)
-    for label, position in zip(column.labels, found, strict=True):
+    column, found = _match(column, levels, make_lookup(levels), name)
+    for label, position in zip(column.labels, found.tolist(), strict=False):
         if position < 0 and label is not None:
             raise ValueError(
                 f"Column {name} holds {label!r}, which is not among its levels in training, such "
                 f"as {levels[0]!r}. Correct it or set it to missing."
             )
-    steps = [None if position < 0 else position for position in found]
-    return Column("ordinal", _look_up(column, steps), levels=levels)
+    return Column("ordinal", np.where(found < 0, np.nan, found).take(column.values), levels=levels)
 
 
-def _as_categories(column: Column, categories: list[Any], name: str, any_case: bool) -> Column:
-    column, found = _match(column, categories, name, any_case)
-    positions = np.array([*found, -1], dtype=np.int32)
-    return Column("category", positions.take(column.values), categories)
-
-
-def _match(
-    column: Column, categories: Sequence[Any], name: str, any_case: bool
-) -> tuple[Column, list[int]]:
-    """The column with labels, and each label's position in `categories`, or -1."""
+def _match(column: Column, levels: Sequence[Any], lookup: Lookup, name: str) -> tuple[Column, Ints]:
+    """The column with labels, and their positions as `find_levels` gives them."""
     if column.kind == "number":
         distinct, codes = np.unique(column.values, return_inverse=True)
-        if distinct.dtype.kind == "f" and any(
-            type(label) is int and abs(label) >= 2**53 for label in categories
-        ):
+        if distinct.dtype.kind == "f" and lookup["has_long_integers"]:
             raise ValueError(
                 f"Column {name} holds numbers too long to match its categories exactly. Cast it "
                 "to 'category', as in training."
@@ -165,36 +155,12 @@ def _match(
     elif column.kind in CYCLES_OF_KIND:
         raise _changed(name, describe(column.kind), "categories")
     # Codes in place of names, or the reverse, would all pass for unseen categories.
-    now = {isinstance(label, str) for label in column.labels if label is not None}
-    if (
-        len(now) == 1
-        and categories
-        and not any(isinstance(each, str) in now for each in categories)
-    ):
-        raise _changed(
-            name, "text" if True in now else "numbers", f"categories such as {categories[0]!r}"
-        )
-    known = dict(zip(categories, range(len(categories)), strict=True))
-    found = [known.get(label, -1) for label in column.labels]
-    if any(at < 0 and label is not None for label, at in zip(column.labels, found, strict=True)):
-        near: dict[Any, int] = {}
-        for label, position in known.items():
-            key = _loosely(label, any_case)
-            near[key] = -1 if key in near else position  # where two fit, neither is chosen
-        found = [
-            near.get(_loosely(label, any_case), -1) if at < 0 else at
-            for label, at in zip(column.labels, found, strict=True)
-        ]
-    return column, found
-
-
-def _loosely(label: Any, any_case: bool) -> Any:
-    """0.1 is the same category in float32, (0, 3] the same as (0.0, 3.0], and "Hill " as "hill"."""
-    if not isinstance(label, str):
-        return float(np.float32(label)) if isinstance(label, float) and label % 1 > 0 else label
-    if any_case:
-        label = unicodedata.normalize("NFC", label).strip().casefold()
-    return re.sub(r"\.0(?=[,)\]])", "", label) if label.startswith(("(", "[")) else label
+    is_text = {isinstance(label, str) for label in column.labels if label is not None}
+    if levels and is_text == {True} and not lookup["has_text"]:
+        raise _changed(name, "text", f"categories such as {levels[0]!r}")
+    if levels and is_text == {False} and not lookup["has_numbers"]:
+        raise _changed(name, "numbers", f"categories such as {levels[0]!r}")
+    return column, find_levels(lookup, column.labels)
 
 
 def _as_times(column: Column, state: State, position: int, name: str) -> Column:

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from ..base import Floats, Ints, check_choice
+from .categories import MAX_ONE_HOT_LEVELS, make_lookup, sort_levels
 from .cells import quote
 from .checks import check_training, learn_bounds, learn_reach
 from .clock import CYCLES, CYCLES_OF_KIND
 from .coverage import covered_cycles
 from .decoding import describe
 from .faults import infinite_value, too_large
-from .summary import Summary, check_text
-from .table import LinearRules, PhaseRules, State
+from .summary import Summary, check_level_count, check_text
+from .table import CodeRules, LinearRules, PhaseRules, State
 
 SCALES = ("standard", "minmax", None)
 # A spread this small beside the mean is rounding noise, which scaling would blow up.
@@ -27,11 +28,14 @@ def learn_state(
     centre: bool = False,
     whole: State | None = None,
     stream: bool = False,
+    codes: bool = False,
+    gaps: bool = False,
 ) -> State:
     """The state for `read_columns`, from the summary of all training rows.
 
     For some of the rows of a table that is already learned, pass its state as `whole`: its cycles
     are kept, and values are not checked again. The first batch of a `stream` keeps every cycle.
+    With `codes`, categories are read as codes, not one-hot. With `gaps`, missing numbers stay NaN.
     """
     scale = check_choice("scale", scale, SCALES)
     if not 0 < summary.weight < math.inf:
@@ -50,25 +54,29 @@ def learn_state(
         (low, high), reach = learn_bounds(checked, turns), learn_reach(checked, turns)
     else:
         low, high, reach = whole["low"], whole["high"], whole["reach"]
-    categories = {
-        position: sorted(weights, key=lambda label: (isinstance(label, str), label))
-        for position, weights in summary.categories.items()
-    }
+    for position in () if codes else summary.categories:
+        check_level_count(summary, position, MAX_ONE_HOT_LEVELS)
+    categories = {at: sort_levels(labels) for at, labels in summary.categories.items()}
+    one_hot = {at: [] if codes else labels for at, labels in categories.items()}
     state: State = {
         "names": summary.names,
         "turns": turns,
         "kinds": summary.kinds,
         "zones": summary.zones,
         "categories": categories,
+        "lookups": {at: make_lookup(labels) for at, labels in categories.items()},
         "levels": summary.levels,
         "low": low,
         "high": high,
         "reach": reach,
         "strict": True,
         **_phase_rules(summary, cycles),
-        **_linear_rules(summary, cycles, categories, scale, centre),
+        **_linear_rules(summary, cycles, one_hot, scale, centre),
+        **_code_rules(summary, categories if codes else {}),
     }
-    if not state["phase_name"] and not state["linear_name"]:
+    if gaps:
+        state["linear_mean"][state["linear_category"] < 0] = np.nan
+    if not (state["phase_name"] or state["linear_name"] or state["code_name"]):
         for position in cycles:
             name, cycle = quote(summary.names, position), CYCLES_OF_KIND[summary.kinds[position]][0]
             raise ValueError(
@@ -203,6 +211,15 @@ def _linear_rules(
         "linear_offset": offset,
         "linear_scale": spread,
         "centre": (mean - offset) / spread if centre else np.zeros(len(source)),
+    }
+
+
+def _code_rules(summary: Summary, categories: dict[int, list[Any]]) -> CodeRules:
+    source = np.array(sorted(at for at, labels in categories.items() if labels), np.int32)
+    return {
+        "code_source": source,
+        "code_name": _output_names(summary.names, source),
+        "code_levels": np.array([len(categories[at]) for at in source.tolist()], np.int32),
     }
 
 

@@ -25,8 +25,8 @@ class Ranks(TypedDict):
     starts: Ints
 
 
-def fit_ranks(linear: Floats, weights: Floats, threads: int = 1) -> tuple[Ranks, Floats]:
-    """Learn each column's ranks from the rows of positive weight, and rank every row."""
+def fit_ranks(linear: Floats, weights: Floats, threads: int = 1) -> Ranks:
+    """Learn each column's ranks from the rows of positive weight."""
     kept = slice(None) if weights.all() else np.flatnonzero(weights)
     weights = weights[kept]
     is_uniform = weights.min() == weights.max()
@@ -45,8 +45,7 @@ def fit_ranks(linear: Floats, weights: Floats, threads: int = 1) -> tuple[Ranks,
             columns = list(pool.map(find_knots, linear.T))
     else:
         columns = list(map(find_knots, linear.T))
-    state = stack_ranks(columns)
-    return state, apply_ranks(state, linear, threads)
+    return stack_ranks(columns)
 
 
 def stack_ranks(columns: Sequence[tuple[Floats, Floats]]) -> Ranks:

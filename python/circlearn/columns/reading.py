@@ -26,15 +26,18 @@ def fit_columns(
     sample_weight: Any = None,
     *,
     centre: bool = False,
+    codes: bool = False,
+    gaps: bool = False,
     threads: int = 1,
 ) -> tuple[State, Table]:
     """Learn the scaling, categories and time zones of X, and read it.
 
-    `centre` subtracts each linear column's weighted mean, whatever `scale` is.
+    `centre` subtracts each linear column's weighted mean, whatever `scale` is. `codes` and `gaps`
+    are as in `learn_state`.
     """
     cells = open_table(X)
     weights = read_sample_weight(sample_weight, cells.rows)
-    return fit_cells(cells, periods, scale, weights, centre, threads)
+    return fit_cells(cells, periods, scale, weights, centre, threads, codes=codes, gaps=gaps)
 
 
 def read_columns(state: State, X: Any, threads: int = 1, *, check: bool = True) -> Table:
@@ -55,16 +58,17 @@ def fit_cells(
     *,
     whole: State | None = None,
     stream: bool = False,
+    codes: bool = False,
     gaps: bool = False,
 ) -> tuple[State, Table]:
-    """`whole` and `stream` are as in `learn_state`. With `gaps`, missing numbers stay NaN."""
+    """The keywords are those of `learn_state`."""
     require_rows(cells)
     resolved = resolve_periods(periods, cells.names, cells.width)
     cells = decode_text(cells, resolved)
     summary = summarise_cells(cells, resolved, weights, threads)
-    state = learn_state(summary, scale, centre=centre, whole=whole, stream=stream)
-    if gaps:
-        state["linear_mean"][state["linear_category"] < 0] = np.nan
+    state = learn_state(
+        summary, scale, centre=centre, whole=whole, stream=stream, codes=codes, gaps=gaps
+    )
     # The values were checked in the summary, which skips rows of weight zero.
     return state, read_cells(state, cells, threads, check=False)
 
@@ -94,7 +98,10 @@ def read_cells(state: State, cells: Cells, threads: int, *, check: bool = True) 
         raise infinite_value(column) if math.isinf(value) else too_large(column, value)
     if check:
         check_later(state, cells, phases, out_of_bounds)
-    return Table(phases, linear)
+    codes = np.empty((cells.rows, len(state["code_source"])), np.int32, order="F")
+    for column, source in enumerate(state["code_source"].tolist()):
+        codes[:, column] = cells.arrays[source]
+    return Table(phases, linear, codes, state["code_levels"])
 
 
 def require_rows(cells: Cells) -> None:

@@ -14,4 +14,6 @@ def scale_linear(state: State, values: Floats, columns: slice = slice(None)) -> 
 def unknown_row(state: State) -> Table:
     """The row in which every cell is missing."""
     linear = scale_linear(state, np.where(state["linear_category"] < 0, state["linear_mean"], 0.0))
-    return Table(np.full((1, len(state["phase_name"])), np.nan), linear[None])
+    phases = np.full((1, len(state["phase_name"])), np.nan)
+    codes = np.full((1, len(state["code_name"])), -1, np.int32)
+    return Table(phases, linear[None], codes, state["code_levels"])

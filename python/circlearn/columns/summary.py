@@ -1,6 +1,6 @@
 """What training needs to know of a table, in a form that merges across partitions."""
 
-from collections import Counter
+from collections.abc import Iterable
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 from .._core import columns as core
 from ..base import Floats, Job, read_sample_weight
 from ..base.names import describe_difference
+from .categories import MAX_LEVELS, too_many_levels
 from .cells import Cells, open_table, quote
 from .checks import Strays, find_strays
 from .clock import UNNAMED_ZONE
@@ -18,7 +19,7 @@ from .decoding import decode_text, describe
 from .periods import Periods, resolve_periods
 from .words import refuse_disguised
 
-MAX_CATEGORIES = 1000
+_LABELS_TO_JUDGE = 1000
 
 
 class Summary(NamedTuple):
@@ -31,7 +32,7 @@ class Summary(NamedTuple):
     strays: dict[int, Strays]
     kinds: dict[int, str]  # of the columns that are not plain numbers
     zones: dict[int, str]
-    categories: dict[int, Counter[Any]]  # the weight of each
+    categories: dict[int, dict[Any, float]]  # the weight of each
     levels: dict[int, list[Any]]  # of the ordered categories that are angles
     texts: set[int]  # the categories that were plain text
     coverage: dict[int, Coverage]  # of the dates and timestamps with no named cycle
@@ -61,7 +62,7 @@ def summarise_cells(cells: Cells, periods: Periods, weights: Floats, threads: in
             summary.texts.add(position)
         if summary.kinds[position] == "category":
             summary.categories[position] = _weigh_categories(column, weights)
-            _check_count(summary, position)
+            check_level_count(summary, position)
         elif column.kind == "ordinal":
             summary.levels[position] = list(column.levels)
         elif column.zone == UNNAMED_ZONE:
@@ -111,9 +112,9 @@ def merge(first: Summary, second: Summary) -> Summary:
             ):
                 raise ValueError(f"Column {name} has different levels in two partitions.")
         if position in lead.categories:
-            ours, theirs = (part.categories.get(position, Counter()) for part in (first, second))
-            merged.categories[position] = ours + theirs
-            _check_count(merged, position)
+            ours, theirs = (part.categories.get(position, {}) for part in (first, second))
+            merged.categories[position] = _add_weights(ours, theirs.items())
+            check_level_count(merged, position)
     return merged
 
 
@@ -137,27 +138,26 @@ def _leading(first: Summary, second: Summary, position: int, name: str) -> Summa
     return max(filled or (first, second), key=lambda part: position in part.kinds)
 
 
-def _weigh_categories(column: Column, weights: Floats) -> Counter[Any]:
-    totals = np.bincount(np.add(column.values, 1, dtype=np.intp), weights)[1:]
-    present = np.flatnonzero(totals)
-    weighed: Any = Counter()  # its stubs allow whole counts only
-    for code in present.tolist():
-        if column.labels[code] is not None:
-            weighed[column.labels[code]] += float(totals[code])
-    return Counter(weighed)
+def _weigh_categories(column: Column, weights: Floats) -> dict[Any, float]:
+    totals = np.bincount(np.add(column.values, 1, dtype=np.intp), weights)[1:].tolist()
+    return _add_weights({}, zip(column.labels, totals, strict=False))
+
+
+def _add_weights(totals: dict[Any, float], more: Iterable[tuple[Any, float]]) -> dict[Any, float]:
+    totals = totals.copy()
+    for label, weight in more:
+        if weight and label is not None:
+            totals[label] = totals.get(label, 0.0) + weight
+    return totals
 
 
 def check_text(summary: Summary, position: int) -> None:
     if position in summary.texts:
-        labels = islice(summary.categories.get(position, ()), MAX_CATEGORIES)
+        labels = islice(summary.categories.get(position, ()), _LABELS_TO_JUDGE)
         refuse_disguised(list(labels), quote(summary.names, position))
 
 
-def _check_count(summary: Summary, position: int) -> None:
-    categories, name = len(summary.categories[position]), quote(summary.names, position)
-    if categories > MAX_CATEGORIES:
+def check_level_count(summary: Summary, position: int, limit: int = MAX_LEVELS) -> None:
+    if (count := len(summary.categories[position])) > limit:
         check_text(summary, position)
-        raise ValueError(
-            f"Column {name} has {categories} categories, and the limit is {MAX_CATEGORIES}. Group "
-            "the rare ones, encode it with sklearn's TargetEncoder, or drop it if it is an ID."
-        )
+        raise too_many_levels(quote(summary.names, position), count, limit)

@@ -1,24 +1,48 @@
 """What column handling hands to the models."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypedDict, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..base import Floats, Ints
+from .categories import Lookup, make_lookup
 
 
 class Table(NamedTuple):
-    """Both arrays are float64, in Fortran order, with one row for each of the user's."""
+    """Three matrices in Fortran order, each with one row for each of the user's."""
 
     phases: Floats  # fractions of a turn in [0, 1); NaN is an unknown angle
-    linear: Floats  # scaled and finite; one-hot columns are not scaled
+    linear: Floats  # scaled, and finite unless gaps are kept; one-hot columns are not scaled
+    codes: Ints  # a column for each category that is not one-hot; -1 is a gap or an unseen level
+    levels: Ints  # how many each column of `codes` has
+
+    @staticmethod
+    def without_codes(phases: Floats, linear: Floats) -> "Table":
+        return Table(phases, linear, np.empty((len(phases), 0), np.int32), np.empty(0, np.int32))
+
+    @property
+    def parts(self) -> tuple[Floats, Floats, Ints]:
+        return self.phases, self.linear, self.codes
+
+    @property
+    def width(self) -> int:
+        return sum(part.shape[1] for part in self.parts)
+
+    @property
+    def one_hot_width(self) -> int:
+        """The columns that there would be with one for each level."""
+        return self.width + int(self.levels.sum()) - len(self.levels)
+
+    def map(self, change: Callable[[NDArray[Any]], NDArray[Any]]) -> "Table":
+        return Table(change(self.phases), change(self.linear), change(self.codes), self.levels)
 
 
 def take_rows(table: Table, rows: slice | NDArray[np.integer[Any]]) -> Table:
     if isinstance(rows, slice):
-        return Table(*(np.asfortranarray(part[rows]) for part in table))
-    return Table(*(part.T.take(rows, axis=1).T for part in table))
+        return table.map(lambda part: np.asfortranarray(part[rows]))
+    return table.map(lambda part: part.T.take(rows, axis=1).T)
 
 
 class PhaseRules(TypedDict):
@@ -43,7 +67,15 @@ class LinearRules(TypedDict):
     centre: Floats
 
 
-class State(PhaseRules, LinearRules):
+class CodeRules(TypedDict):
+    """For each column of `Table.codes`, which holds positions in its source's `categories`."""
+
+    code_source: Ints
+    code_name: list[str]
+    code_levels: Ints
+
+
+class State(PhaseRules, LinearRules, CodeRules):
     """What was learned about a table, as arrays and builtins. These are for the user's columns."""
 
     names: list[Any] | None  # None for an array
@@ -51,6 +83,7 @@ class State(PhaseRules, LinearRules):
     kinds: dict[int, str]  # by position, the `Column.kind` of those that are not plain numbers
     zones: dict[int, str]
     categories: dict[int, list[Any]]  # sorted
+    lookups: dict[int, Lookup]  # for `categories`
     levels: dict[int, list[Any]]  # in order, of the ordered categories that are angles
     low: Floats  # outside these bounds, 999 and its like are missing-value codes
     high: Floats
@@ -60,6 +93,8 @@ class State(PhaseRules, LinearRules):
 
 def from_format_1(old: dict[str, Any]) -> State:
     state: Any = {**old, "levels": {}, "reach": np.full(len(old["turns"]), np.nan), "strict": False}
+    state["lookups"] = {at: make_lookup(own, False) for at, own in old["categories"].items()}
+    state.update(code_source=np.empty(0, np.int32), code_name=[], code_levels=np.empty(0, np.int32))
     for bound, anywhere in (("low", -np.inf), ("high", np.inf)):
         state[bound] = np.full(len(old["turns"]), anywhere)
         state[bound][old["phase_source"]] = state.pop(f"phase_{bound}")

@@ -75,7 +75,7 @@ def _fit_kappa(kernel: Kernel, embedded: Summary, table: Table) -> Kernel:
     if kernel["name"] == "joint_von_mises":
         # κ depends only on the total variance, which two rows at ± one deviation reproduce.
         deviations = np.nan_to_num(embedded.moments[:, 2], posinf=np.inf)
-        table = Table(np.empty((2, 0)), np.asfortranarray([deviations, -deviations]))
+        table = Table.without_codes(np.empty((2, 0)), np.asfortranarray([deviations, -deviations]))
     return fit_kernel(kernel["name"], table, np.ones(len(table.linear)))
 
 

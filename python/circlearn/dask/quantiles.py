@@ -49,5 +49,5 @@ def join_sketches(*sketches: Sketch) -> Sketch:
 
 def learn_ranks(sketches: list[Sketch]) -> Ranks:
     """The state of `fit_ranks`, from one sketch for each linear column."""
-    states = [fit_ranks(values[:, None], masses)[0] for values, masses in sketches]
+    states = [fit_ranks(values[:, None], masses) for values, masses in sketches]
     return stack_ranks([(state["knots"], state["ranks"]) for state in states])

@@ -27,7 +27,7 @@ class Rows(NamedTuple):
 
     @property
     def table(self) -> Table:
-        return Table(self.phases, self.linear)
+        return Table.without_codes(self.phases, self.linear)
 
     def dependence(self) -> Dependence:
         return Dependence(self.times[:, 0])

@@ -42,7 +42,7 @@ class Reader(NamedTuple):
         if timed and (found := read_dependence(open_table(X)).times) is not None:
             times[:, 0] = found
         table = read_columns(self.columns, X, check=False)
-        return Rows(*table, labels, weights, times[:, :0], times)
+        return Rows(table.phases, table.linear, labels, weights, times[:, :0], times)
 
 
 class _Census(NamedTuple):

@@ -107,7 +107,7 @@ def _refuse_other_models(estimator: Any) -> None:
 
 def _read_request(model: DirectionalSVC) -> Request:
     """Check the kernel's parameters before any partition is read."""
-    one_row = Table(np.zeros((1, 1)), np.zeros((1, 0)))
+    one_row = Table.without_codes(np.zeros((1, 1)), np.zeros((1, 0)))
     options: dict[str, Any] = {
         "kappa": model.kappa,
         "degree": model.degree,

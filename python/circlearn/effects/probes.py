@@ -30,7 +30,7 @@ def lone_scores(
     rows, width = len(table.phases), unknown.phases.size + unknown.linear.size + outputs
     step = -(-rows // -(-rows * width // _BLOCK_CELLS))
     group = min(max(_CALL_CELLS // (width * step), 1), len(terms))
-    probe = Table(*(part.T.repeat(group * step, axis=1).T for part in unknown))
+    probe = unknown.map(lambda part: part.T.repeat(group * step, axis=1).T)
     for start in range(0, rows, step):
         block, count = slice(start, start + step), min(step, rows - start)
         slots = [slice(slot * step, slot * step + count) for slot in range(group)]
@@ -52,7 +52,7 @@ def mean_scores(
     means = []
     for block in _blocks(len(settings[0][1]), rows):
         points = len(settings[0][1][block])
-        table = Table(*(np.tile(part.T, points).T for part in rows))
+        table = take_rows(rows, np.tile(np.arange(count), points))
         for term, values in settings:
             term.of(table)[:] = values[block].repeat(count, axis=0)
         means.append(score(table).reshape(points, count, -1).mean(axis=1))

@@ -58,7 +58,7 @@ def kernel_matrix(
 def gram_matrix(kernel: Kernel, rows: Table, columns: Table, job: Job) -> Floats:
     """For tables as the kernel reads them."""
     try:
-        return _core.kernels.matrix(kernel, *rows, *columns, job)
+        return _core.kernels.matrix(kernel, *rows[:2], *columns[:2], job)
     except OverflowError:
         raise ValueError(
             "The kernel overflows on the linear columns. Use scale='standard'."

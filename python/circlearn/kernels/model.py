@@ -58,7 +58,7 @@ class KernelModel(NamedTuple):
     def scores(self, table: Table, job: Job) -> Floats:
         """Rows by outputs, for a table from column handling."""
         scorer = self.scorer
-        phases, linear = as_kernel_reads(scorer["kernel"], table, job.threads)
+        phases, linear, _, _ = as_kernel_reads(scorer["kernel"], table, job.threads)
         if "points" not in scorer:
             return _core.kernels.score_collapsed(**scorer, phases=phases, linear=linear, job=job)
         is_single = scorer["points"].dtype == np.float32

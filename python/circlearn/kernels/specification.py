@@ -93,14 +93,14 @@ def fit_kernel(
         kappa = check_number(f"kappa for kernel={name!r}", kappa, high=limit)
     kernel = make_kernel(name, kappa=kappa, degree=degree, ranked=ranked)
     if ranked:
-        kernel["ranks"] = fit_ranks(table.linear, weights, threads)[0]
+        kernel["ranks"] = fit_ranks(table.linear, weights, threads)
     return kernel
 
 
 def as_kernel_reads(kernel: Kernel, table: Table, threads: int) -> Table:
     if "ranks" not in kernel:
         return table
-    return Table(table.phases, apply_ranks(kernel["ranks"], table.linear, threads))
+    return table._replace(linear=apply_ranks(kernel["ranks"], table.linear, threads))
 
 
 def has_exact_features(kernel: Kernel) -> bool:

@@ -29,7 +29,7 @@ def starting_cost(kernel: Kernel, problem: Problem) -> float:
     usual = np.count_nonzero(problem.weights) / weight
     if kernel["profile"] == "joint":
         return usual
-    columns = sum(part.shape[1] for part in problem.table)
+    columns = problem.table.width
     return float(10.0 ** round(math.log10(min(_STARTING_TOTAL / weight / columns, usual))))
 
 
@@ -37,7 +37,7 @@ def rows_to_choose_on(kernel: Kernel, problem: Problem) -> float:
     """Of each class. More classes bring more rows in all, but fewer than in proportion."""
     rows = 4000.0  # for a solver whose time is quadratic
     if has_exact_features(kernel):
-        columns = sum(part.shape[1] for part in problem.table)
+        columns = problem.table.width
         rows = max(20_000, len(problem.labels) / 20, 20 * columns)
     return rows / math.sqrt(2 * problem.classes)
 

@@ -34,7 +34,7 @@ def start_stream(class_totals: Floats, shifts: Floats) -> Stream:
 def remember(stream: Stream, batch: Problem) -> Stream:
     totals = stream["class_totals"] + batch.class_totals()
     batch = batch.take(_latest_rows(batch.labels, batch.weights > 0))
-    parts: list[NDArray[Any]] = [*batch.table, batch.labels]
+    parts: list[NDArray[Any]] = [batch.table.phases, batch.table.linear, batch.labels]
     if stream["recent"]:
         parts = [np.concatenate(both) for both in zip(stream["recent"], parts, strict=True)]
     kept = _latest_rows(parts[-1], np.ones(len(parts[-1]), np.bool_))
@@ -55,7 +55,7 @@ def recent_sample(stream: Stream) -> Problem | None:
     counts = np.bincount(labels, minlength=len(totals))
     if counts.min() < _FEWEST_ROWS:
         return None
-    table = Table(*map(np.asfortranarray, parts))
+    table = Table.without_codes(*map(np.asfortranarray, parts))
     return Problem(table, labels, np.ones(len(labels)), len(totals)).with_totals(totals)
 
 
