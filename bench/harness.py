@@ -14,7 +14,9 @@ PAUSE, _BRIEF_RUN = 0.1, 0.005
 
 @dataclass(frozen=True)
 class Settings:
-    data: Path | None  # holds tables/, series/ and raw/; None means synthetic data
+    data: (
+        Path | None
+    )  # holds tables/, regression/, angles/, series/ and raw/; None is synthetic data
     figures: Path  # where pictures go
     quick: bool = False  # small sizes, to check that a benchmark runs
 

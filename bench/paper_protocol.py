@@ -26,7 +26,7 @@ NETWORK_GRID = {
 
 def make_model(name: str, periods: dict[int, float], seed: int, epochs: int | None) -> Any:
     """The model inside its 3-fold search. A network given `epochs` is not tuned."""
-    shared: dict[str, Any] = {"scale": "minmax", "n_jobs": 1}
+    shared: dict[str, Any] = {"scale": "minmax", "class_weight": None, "n_jobs": 1}
     grid: dict[str, Any] = {"C": CS}
     model: Any
     if name == "vMNB":

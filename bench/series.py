@@ -1,12 +1,14 @@
 """The series that benchmarks train on: real sets from a data folder, or synthetic ones."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+# The sets on which the defaults of FourierGMLVQ were chosen.
 UCR_SETS = [
     "Adiac",
     "ArrowHead",
@@ -23,6 +25,7 @@ UCR_SETS = [
     "SwedishLeaf",
     "Symbols",
 ]
+COMPLEX_SET = "Ionosphere"
 UCR_CREDIT = (
     'The sets are from H. A. Dau et al., "The UCR time series archive", with their default splits.'
 )
@@ -67,12 +70,35 @@ def load_series(data: Path | None, name: str) -> SeriesSplit:
         X, y = synthetic_series(400, seed=sum(name.encode()))
         return SeriesSplit(f"synthetic for {name}", X[:100], y[:100], X[100:], y[100:])
     with np.load(data / "series" / f"{name}.npz") as arrays:
-        return SeriesSplit(name, *(arrays[part] for part in SeriesSplit._fields[1:]))
+        split = SeriesSplit(name, *(arrays[part] for part in SeriesSplit._fields[1:]))
+    if not (np.isnan(split.X_train).any() or np.isnan(split.X_test).any()):
+        return split
+    length = split.X_train.shape[-1]
+    train, test = (
+        np.apply_along_axis(_resample, -1, X, length) for X in (split.X_train, split.X_test)
+    )
+    return split._replace(X_train=train, X_test=test)
 
 
-def published_accuracy(data: Path | None, name: str, method: str) -> float:
-    """A percentage, or NaN where none is published."""
+def _resample(series: NDArray[Any], length: int) -> NDArray[Any]:
+    """Stretched over the NaNs that pad it, and interpolated over any others."""
+    known = np.flatnonzero(~np.isnan(series))
+    return np.asarray(np.interp(np.linspace(0, known[-1], length), known, series[known]))
+
+
+def other_sets(data: Path | None) -> list[str]:
+    """The real-valued sets that played no part in choosing the defaults."""
+    if data is None:
+        return ["Crop"]
+    return sorted(
+        {file.stem for file in (data / "series").glob("*.npz")} - {*UCR_SETS, COMPLEX_SET}
+    )
+
+
+def published_accuracy(data: Path | None, name: str, methods: Sequence[str]) -> float:
+    """The percentage of the first of the methods that has one published, or else NaN."""
     if data is None:
         return np.nan
     results = json.loads((data / "series" / "published.json").read_text(encoding="utf-8"))
-    return 100 * float(results["default_split_accuracy"].get(name, {}).get(method) or np.nan)
+    found = results["default_split_accuracy"].get(name, {})
+    return 100 * float(next((found[method] for method in methods if found.get(method)), np.nan))

@@ -74,7 +74,7 @@ def _support_vector_machines() -> list[Subject]:
     calibrated = Peer(
         "CalibratedClassifierCV(SVC)", CalibratedClassifierCV(SVC(), ensemble=False), 3000
     )
-    search = cl.DirectionalSVCCV(kernels=["joint_von_mises"], kappas=["scale"], Cs=Cs)
+    search = cl.DirectionalSVCCV(kernels=["joint_von_mises"], kappas=["scale"], Cs=Cs, cv=3)
     grid = Peer("GridSearchCV(SVC), same grid", GridSearchCV(SVC(), {"C": Cs}, cv=3), 3000)
     sgd = Peer("SGDClassifier", SGDClassifier(random_state=0), 50_000)
     probable = cl.DirectionalSVC(probability=True)

@@ -1,6 +1,7 @@
 """The tables that benchmarks train on: real ones from a data folder, or synthetic ones."""
 
 import json
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,8 +9,29 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+# The folders of the data, whose tables' labels are classes, numbers and angles.
+KINDS = ("tables", "regression", "angles")
+
+
+class Frames(NamedTuple):
+    """A table as users have it: named columns, categories and gaps, in its own row order."""
+
+    name: str
+    X_train: pd.DataFrame
+    y_train: NDArray[Any]
+    X_test: pd.DataFrame
+    y_test: NDArray[Any]
+    periods: dict[str, float]
+    target_period: float | None = None  # of a label that is an angle
+
+    def accuracy(self, model: Any) -> float:
+        """The percentage of test rows that the model, once fitted, gets right."""
+        return 100 * float(model.fit(self.X_train, self.y_train).score(self.X_test, self.y_test))
+
 
 class Split(NamedTuple):
+    """A table without categories, as arrays."""
+
     name: str
     X_train: NDArray[np.float64]
     y_train: NDArray[Any]
@@ -18,15 +40,37 @@ class Split(NamedTuple):
     periods: dict[int, float]
 
 
-def catalog(data: Path) -> dict[str, Any]:
-    return dict(json.loads((data / "tables" / "catalog.json").read_text(encoding="utf-8")))
+def catalog(data: Path, kind: str = "tables") -> dict[str, Any]:
+    return dict(json.loads((data / kind / "catalog.json").read_text(encoding="utf-8")))
+
+
+def table_names(data: Path | None, kind: str = "tables") -> list[str]:
+    return ["synthetic"] if data is None else list(catalog(data, kind))
+
+
+@lru_cache(maxsize=2)
+def _read(data: Path, name: str) -> tuple[pd.DataFrame, NDArray[Any], dict[str, Any]]:
+    """The columns, the labels with classes as codes, and the catalog's entry."""
+    kind = next((kind for kind in KINDS if (data / kind / f"{name}.csv.gz").exists()), KINDS[0])
+    frame, entry = pd.read_csv(data / kind / f"{name}.csv.gz"), catalog(data, kind)[name]
+    label = frame.pop("label")
+    y = pd.factorize(label, sort=True)[0] if kind == "tables" else label.to_numpy(np.float64)
+    return frame.astype(dict.fromkeys(entry.get("categorical", ()), "category")), y, entry
+
+
+def _as_array(
+    frame: pd.DataFrame, periods: dict[str, float]
+) -> tuple[NDArray[np.float64], dict[int, float]]:
+    if categories := list(frame.select_dtypes("category")):
+        raise ValueError(f"{categories} are categories, which only load_frames keeps.")
+    positions = {frame.columns.get_loc(column): period for column, period in periods.items()}
+    return np.ascontiguousarray(frame, dtype=np.float64), positions
 
 
 def read_table(data: Path, name: str) -> tuple[NDArray[np.float64], NDArray[Any], dict[int, float]]:
-    frame = pd.read_csv(data / "tables" / f"{name}.csv.gz")
-    y = pd.factorize(frame.pop("label"), sort=True)[0]
-    periods = {frame.columns.get_loc(c): p for c, p in catalog(data)[name]["periods"].items()}
-    return np.ascontiguousarray(frame, dtype=np.float64), y, periods
+    frame, y, entry = _read(data, name)
+    X, periods = _as_array(frame, entry["periods"])
+    return X, y, periods
 
 
 def synthetic(
@@ -52,25 +96,38 @@ def synthetic(
     return X, y, dict.fromkeys(range(angles), 360.0)
 
 
-def load_split(data: Path | None, name: str, rows: int | None = None, seed: int = 0) -> Split:
-    """Hold out 20%: the last rows of an ordered table, else random ones.
+def load_frames(data: Path | None, name: str, rows: int | None = None, seed: int = 0) -> Frames:
+    """Hold out 20% of a table of any kind: the last rows of an ordered one, else random ones.
 
-    `rows` caps the training rows, and a quarter of it the test rows. The name "synthetic", or
-    no data folder, gives synthetic data.
+    Both parts keep the table's order, so their first rows are no fair sample. `rows` caps the
+    training rows, and a quarter of it the test rows. The name "synthetic", or no data folder,
+    gives synthetic data with two classes.
     """
+    entry: dict[str, Any]
     if data is None or name == "synthetic":
-        X, y, periods = synthetic((rows or 20_000) * 5 // 4, seed=seed + len(name))
-        name, ordered = name if name == "synthetic" else f"synthetic for {name}", True
+        values, y, periods = synthetic((rows or 20_000) * 5 // 4, seed=seed + len(name))
+        X = pd.DataFrame(values).add_prefix("x")
+        entry = {"split": "ordered", "periods": {f"x{at}": p for at, p in periods.items()}}
+        name = name if name == "synthetic" else f"synthetic for {name}"
     else:
-        X, y, periods = read_table(data, name)
-        ordered = catalog(data)[name]["split"] == "ordered"
+        X, y, entry = _read(data, name)
     rng = np.random.default_rng(seed)
-    order = np.arange(len(y)) if ordered else rng.permutation(len(y))
+    order = np.arange(len(y)) if entry["split"] == "ordered" else rng.permutation(len(y))
     train, test = np.split(order, [len(y) * 4 // 5])
     if rows is not None and rows < len(train):
-        train = np.sort(rng.choice(train, rows, replace=False))
-        test = np.sort(rng.choice(test, min(rows // 4, len(test)), replace=False))
-    return Split(name, X[train], y[train], X[test], y[test], periods)
+        train = rng.choice(train, rows, replace=False)
+        test = rng.choice(test, min(rows // 4, len(test)), replace=False)
+    train, test = np.sort(train), np.sort(test)
+    parts = X.iloc[train], y[train], X.iloc[test], y[test]
+    return Frames(name, *parts, entry["periods"], entry.get("target_period"))
+
+
+def load_split(data: Path | None, name: str, rows: int | None = None, seed: int = 0) -> Split:
+    """The rows of `load_frames`, as arrays."""
+    frames = load_frames(data, name, rows, seed)
+    X_train, periods = _as_array(frames.X_train, frames.periods)
+    X_test, _ = _as_array(frames.X_test, frames.periods)
+    return Split(frames.name, X_train, frames.y_train, X_test, frames.y_test, periods)
 
 
 def embed(

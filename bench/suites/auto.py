@@ -19,7 +19,7 @@ TABLES = [
     "bike_sharing",
 ]
 VARIANTS: dict[str, dict[str, Any]] = {
-    "default": {},
+    "C = 1": {},
     "C = 10": {"C": 10},
     "piecewise": {"linear_kernel": "piecewise"},
     "cosine": {"kernel": "cosine"},
@@ -30,7 +30,9 @@ VARIANTS: dict[str, dict[str, Any]] = {
 def regret(split: Split, options: dict[str, Any]) -> tuple[str, float]:
     fits = {
         solver: partial(
-            DirectionalSVC(split.periods, solver=solver, **options).fit,
+            DirectionalSVC(
+                split.periods, solver=solver, class_weight=None, **{"C": 1, **options}
+            ).fit,
             split.X_train,
             split.y_train,
         )
@@ -65,6 +67,7 @@ def run(settings: Settings) -> Report:
     page = f"""# The choice of solver
 
 The solver that `solver="auto"` picks and, where the other was faster, by how much.
+Classes are unweighted, and C is 1 unless the column says otherwise.
 
 {table(["Table", *VARIANTS], rows)}"""
     return Report(page, checks)

@@ -79,7 +79,7 @@ def peak_bytes() -> int:
 
 def new_model() -> DirectionalSVC:
     # A LocalCluster sets OMP_NUM_THREADS=1 here too, which would slow the fit in memory.
-    return DirectionalSVC(dict.fromkeys(ANGLES, 360), n_jobs=-1)
+    return DirectionalSVC(dict.fromkeys(ANGLES, 360), C=1, class_weight=None, n_jobs=-1)
 
 
 def fit_on_cluster(files: list[Path]) -> DirectionalSVC:
@@ -192,7 +192,8 @@ def report(large: int, medium: int, cap: int, capped: Capped, compared: Compared
     ]
     page = f"""# Training on Dask
 
-`DirectionalSVC` with its defaults, on synthetic Parquet files of {FILE_ROWS:,} rows each: four
+`DirectionalSVC` with `C=1` and `class_weight=None`, so that the cluster and one process solve the
+same problem. The synthetic Parquet files have {FILE_ROWS:,} rows each: four
 continuous angles, two linear columns and a noisy binary label. The cluster has two worker
 processes of one thread, each limited to {megabytes(cap)}. Times include reading the files, and not
 starting the cluster. Peaks are each process's largest resident size up to the end of the fit.

@@ -15,15 +15,22 @@ from circlearn.svm.wave import random_starts
 
 from ..harness import Check, Report, Settings, duration, race, ratio, table
 from ..numpy_steps import asymmetric_steps, triangle_steps
-from ..tables import Split, catalog, embed, load_split
+from ..tables import Frames, Split, embed, load_frames, load_split, table_names
 
 ALPHA = 1e-4
 DENSE_ROWS = 6000
 ACCURACY_ROWS = 20_000
 
 
-def title(split: Split) -> str:
+def title(split: Split | Frames) -> str:
     return f"{split.name}, {len(split.y_train):,} rows"
+
+
+def thinned(split: Split, rows: int) -> Split:
+    """With evenly spaced training rows, since a table may be sorted by class."""
+    count = len(split.y_train)
+    kept = np.linspace(0, count - 1, min(rows, count), dtype=int)
+    return split._replace(X_train=split.X_train[kept], y_train=split.y_train[kept])
 
 
 def signs_and_table(split: Split) -> tuple[Floats, Table]:
@@ -35,9 +42,10 @@ def pegasos(splits: list[Split], checks: list[Check]) -> str:
     for split in splits:
         X, y = split.X_train, split.y_train
         features = embed(X, split.periods, X)
+        make = partial(PegasosSVC, split.periods, alpha=ALPHA, class_weight=None)
         fits: dict[str, Any] = {
-            "ours": partial(PegasosSVC(split.periods, alpha=ALPHA).fit, X, y),
-            "one thread": partial(PegasosSVC(split.periods, alpha=ALPHA, n_jobs=1).fit, X, y),
+            "ours": partial(make().fit, X, y),
+            "one thread": partial(make(n_jobs=1).fit, X, y),
             "peer": partial(SGDClassifier(alpha=ALPHA, random_state=0).fit, features, y),
             "averaged": partial(
                 SGDClassifier(alpha=ALPHA, random_state=0, average=True).fit, features, y
@@ -49,7 +57,8 @@ def pegasos(splits: list[Split], checks: list[Check]) -> str:
             scores = model.decision_function(X if isinstance(model, PegasosSVC) else features)
             norm = (model.coef_**2).sum() + np.sum(getattr(model, "harmonic_coef_", 0) ** 2)
             objectives[name] = np.maximum(0, 1 - (2 * y - 1) * scores).mean() + ALPHA / 2 * norm
-        exact = DirectionalSVC(split.periods, kernel="cosine", C=1 / (ALPHA * len(y))).fit(X, y)
+        C = 1 / (ALPHA * len(y))
+        exact = DirectionalSVC(split.periods, kernel="cosine", C=C, class_weight=None).fit(X, y)
         cells = [f"{duration(timings[k].seconds)} ({objectives[k]:.5f})" for k in fits]
         rows.append((title(split), *cells, f"{ALPHA * exact.objective_[0]:.5f}"))
         speed = (
@@ -80,7 +89,7 @@ def waves(splits: list[Split], checks: list[Check]) -> str:
     rows = []
     for split in splits:
         steps = 500 if len(split.y_train) < 100_000 else 250
-        make = partial(WaveSVC, split.periods, max_iter=steps)
+        make = partial(WaveSVC, split.periods, C=1, class_weight=None, max_iter=steps)
         fits: dict[str, Any] = {
             "ours": partial(make(init="random").fit, split.X_train, split.y_train),
             "default": partial(make().fit, split.X_train, split.y_train),
@@ -106,9 +115,10 @@ def numpy_asymmetric(split: Split, start: AsymmetricKernelSVC, steps: int) -> fl
 def asymmetric(splits: list[Split], checks: list[Check]) -> str:
     rows = []
     for whole in splits:
-        few = whole._replace(X_train=whole.X_train[:DENSE_ROWS], y_train=whole.y_train[:DENSE_ROWS])
+        few = thinned(whole, DENSE_ROWS)
         for split in (few, whole) if len(whole.y_train) > DENSE_ROWS else (few,):
-            model, start = (AsymmetricKernelSVC(split.periods, max_iter=n) for n in (100, 0))
+            make = partial(AsymmetricKernelSVC, split.periods, C=1, class_weight=None)
+            model, start = make(max_iter=100), make(max_iter=0)
             fits: dict[str, Any] = {
                 "start": partial(start.fit, split.X_train, split.y_train),
                 "ours": partial(model.fit, split.X_train, split.y_train),
@@ -132,15 +142,11 @@ def asymmetric(splits: list[Split], checks: list[Check]) -> str:
 
 def fine_tuning(settings: Settings, checks: list[Check]) -> str:
     rows, changes = [], []
-    for name in catalog(settings.data) if settings.data else ["synthetic"]:
-        split = load_split(settings.data, name, 1000 if settings.quick else ACCURACY_ROWS)
-        before, after = (
-            100 * model.fit(split.X_train, split.y_train).score(split.X_test, split.y_test)
-            for model in (
-                DirectionalSVC(split.periods, kernel="triangle"),
-                AsymmetricKernelSVC(split.periods),
-            )
-        )
+    for name in table_names(settings.data):
+        split = load_frames(settings.data, name, 1000 if settings.quick else ACCURACY_ROWS)
+        plain: dict[str, Any] = {"C": 1, "class_weight": None}
+        before = split.accuracy(DirectionalSVC(split.periods, kernel="triangle", **plain))
+        after = split.accuracy(AsymmetricKernelSVC(split.periods, **plain))
         changes.append(after - before)
         rows.append((title(split), f"{before:.2f}", f"{after:.2f}", f"{after - before:+.2f}"))
     worst = min(changes)
@@ -159,7 +165,8 @@ def prediction(split: Split, checks: list[Check]) -> str:
         entries[f"`{make.__name__}`"] = make(periods).fit(X, y), X
     entries["`PegasosSVC`, frame"] = PegasosSVC(named).fit(frame, y), frame
     entries["`SGDClassifier`"] = SGDClassifier(random_state=0).fit(features, y), features
-    entries["`SVC` of 200 rows"] = SVC().fit(features[:200], y[:200]), features
+    few = thinned(split, 200)
+    entries["`SVC` of 200 rows"] = SVC().fit(embed(few.X_train, periods, X), few.y_train), features
     sizes = 1, 200, len(y)
     timings = [
         race({k: partial(m.predict, rows[:size]) for k, (m, rows) in entries.items()}, 101, 0.1)
@@ -184,6 +191,7 @@ def run(settings: Settings) -> Report:
 
 Times of `fit`, with the objective reached in brackets; lower is better. Ours include reading the
 table. The scikit-learn peers are handed finished (cos, sin) features, outside their time.
+Every fit has `class_weight=None` and, but for Pegasos, C = 1.
 
 ## Pegasos
 
@@ -204,7 +212,7 @@ NumPy takes the same steps on two dense matrices of rows by support vectors, and
 
 {asymmetric(splits, checks)}
 
-Held-out accuracy with default parameters, in percent:
+Held-out accuracy in percent:
 
 {fine_tuning(settings, checks)}
 

@@ -8,7 +8,15 @@ from sklearn.svm import SVC
 from circlearn import GMLVQ, FourierGMLVQ
 
 from ..harness import Check, Report, Settings, table
-from ..series import SLIDES_RECIPE, UCR_CREDIT, UCR_SETS, load_series, published_accuracy
+from ..series import (
+    COMPLEX_SET,
+    SLIDES_RECIPE,
+    UCR_CREDIT,
+    UCR_SETS,
+    load_series,
+    other_sets,
+    published_accuracy,
+)
 
 RECIPES: dict[str, dict[str, Any]] = {
     "Defaults": {},
@@ -16,13 +24,26 @@ RECIPES: dict[str, dict[str, Any]] = {
     "`magnitudes=False`": {"magnitudes": False},
     "Slides' recipe": SLIDES_RECIPE,
 }
-PUBLISHED = {"1-NN DTW": "1nn_dtw_full", "MiniRocket": "minirocket"}
+PUBLISHED = {
+    "1-NN DTW": ("1nn_dtw_full", "1nn_dtw_tsml"),
+    "MiniRocket": ("minirocket", "minirocket_like", "rocket"),
+}
 
 
-def scores(settings: Settings, name: str) -> list[float]:
+def scores(settings: Settings, name: str, recipes: list[str]) -> list[float]:
     split = load_series(settings.data, name)
-    ours = [split.accuracy(FourierGMLVQ(**options)) for options in RECIPES.values()]
-    return ours + [published_accuracy(settings.data, name, key) for key in PUBLISHED.values()]
+    ours = [split.accuracy(FourierGMLVQ(**RECIPES[recipe])) for recipe in recipes]
+    return ours + [published_accuracy(settings.data, name, keys) for keys in PUBLISHED.values()]
+
+
+def compare(settings: Settings, names: list[str], recipes: list[str]) -> tuple[str, float]:
+    """The table, and the mean accuracy of the first recipe."""
+    results = {
+        name: scores(settings, name, recipes) for name in names[:: 5 if settings.quick else 1]
+    }
+    results["**Mean**"] = list(np.mean(list(results.values()), axis=0))
+    rows = [[name, *cells(values)] for name, values in results.items()]
+    return table(["Set", *recipes, *PUBLISHED], rows), results["**Mean**"][0]
 
 
 def cells(values: Any) -> list[str]:
@@ -30,7 +51,7 @@ def cells(values: Any) -> list[str]:
 
 
 def complex_input(settings: Settings) -> str:
-    split = load_series(settings.data, "Ionosphere")
+    split = load_series(settings.data, COMPLEX_SET)
     parts = split._replace(
         X_train=np.hstack([split.X_train.real, split.X_train.imag]),
         X_test=np.hstack([split.X_test.real, split.X_test.imag]),
@@ -46,11 +67,13 @@ def complex_input(settings: Settings) -> str:
 
 
 def run(settings: Settings) -> Report:
-    results = {name: scores(settings, name) for name in UCR_SETS[: 2 if settings.quick else None]}
-    means = np.mean(list(results.values()), axis=0)
-    results |= {"**Mean**": list(means), "Crop, not in the mean": scores(settings, "Crop")}
-    rows = [[name, *cells(values)] for name, values in results.items()]
-    checks = [Check("Mean accuracy with defaults", "91%", f"{means[0]:.1f}%", means[0] >= 91)]
+    chosen_on, mean = compare(settings, UCR_SETS, list(RECIPES))
+    others, _ = compare(settings, other_sets(settings.data), ["Defaults"])
+    checks = [
+        Check(
+            "Mean accuracy on the sets that chose the defaults", "91%", f"{mean:.1f}%", mean >= 91
+        )
+    ]
     source = UCR_CREDIT if settings.data else "Synthetic series stand in for every set."
     page = f"""
 # Accuracy on series
@@ -58,12 +81,23 @@ def run(settings: Settings) -> Report:
 Test accuracy in percent, from one fit of each model. {source} The last two columns are published
 figures, from the archive and from M. Middlehurst, P. Schäfer and A. Bagnall, "Bake off redux".
 
-The defaults were chosen by cross-validation within the training splits of the sets in the mean, and
-on synthetic series. The starting point of that search (magnitudes, the sigmoid cost, the penalty
-and √σ scaling) came from trials on the same sets' test splits, so the mean may be a little
-optimistic. Crop and Ionosphere played no part in either.
+## Sets that played no part in the defaults
 
-{table(["Set", *RECIPES, *PUBLISHED], rows)}
+These are the better guide to a new set. Those with several channels are from A. Bagnall et al.,
+"The UEA multivariate time series classification archive". Series of unequal length are resampled to
+one length, and gaps filled, by linear interpolation. Where MiniRocket has no published figure, its
+column holds that of its nearest kin: ROCKET for several channels, and otherwise the MultiRocket
+authors' variant, on a version of the set with equal lengths and no gaps.
+
+{others}
+
+## Sets that chose the defaults
+
+The defaults were chosen by cross-validation within these sets' training splits, and on synthetic
+series. The starting point of that search (magnitudes, the sigmoid cost, the penalty and √σ scaling)
+came from trials on their test splits, so these figures are optimistic.
+
+{chosen_on}
 
 ## Complex input
 

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
 
 from circlearn import DirectionalSVC, DirectionalSVCCV
 
@@ -14,6 +14,10 @@ from ..tables import Split, load_split
 TABLES = ("arrhythmia", "continents", "wall", "temperature_beijing", "magic")
 # How far apart two choices' cross-validated accuracies may be and count as equally good.
 EQUALLY_GOOD = 0.003
+SAME_TERMS: dict[str, Any] = {
+    "cv": StratifiedKFold(3, shuffle=True, random_state=0),
+    "scoring": "accuracy",
+}
 
 
 class Comparison(NamedTuple):
@@ -26,19 +30,22 @@ class Comparison(NamedTuple):
 
 def grid_search(split: Split, candidates: list[dict[str, Any]]) -> GridSearchCV:
     grid = [{name: [value] for name, value in params.items()} for params in candidates]
-    search = GridSearchCV(DirectionalSVC(split.periods), grid, cv=3, n_jobs=-1)
+    search = GridSearchCV(
+        DirectionalSVC(split.periods, class_weight=None), grid, n_jobs=-1, **SAME_TERMS
+    )
     return search.fit(split.X_train, split.y_train)
 
 
-def default_search(split: Split) -> DirectionalSVCCV:
-    return DirectionalSVCCV(split.periods).fit(split.X_train, split.y_train)
+def our_search(split: Split, **options: Any) -> DirectionalSVCCV:
+    return DirectionalSVCCV(split.periods, **options).fit(split.X_train, split.y_train)
 
 
 def compare(split: Split) -> Comparison:
-    candidates = default_search(split).cv_results_["params"]
+    plain_search = partial(our_search, split, class_weight=None, **SAME_TERMS)
+    candidates = plain_search().cv_results_["params"]
     grid_search(split, candidates[:4])  # starts the worker processes
     contestants = {
-        "ours": partial(default_search, split),
+        "ours": plain_search,
         "theirs": partial(grid_search, split, candidates),
     }
     ours, theirs = race(contestants, repeats=3, patience=2.0).values()
@@ -67,7 +74,7 @@ def run(settings: Settings) -> Report:
     large = load_split(settings.data, "beijing_pm25", rows)
     boosting = HistGradientBoostingClassifier(random_state=0)
     contestants = {
-        "search": partial(default_search, large),
+        "search": partial(our_search, large),
         "boosting": partial(boosting.fit, large.X_train, large.y_train),
     }
     search, boosted = race(contestants).values()
@@ -127,8 +134,9 @@ def run(settings: Settings) -> Report:
 
 ## Against GridSearchCV
 
-Both search the default grid of `DirectionalSVCCV` on the same three folds, use every core, and
-refit the winner. `GridSearchCV` runs over `DirectionalSVC`, with its worker processes already
+Both search the default grid of `DirectionalSVCCV` on the same three stratified folds, by accuracy
+and with `class_weight=None`. Both use every core and refit the winner.
+`GridSearchCV` runs over `DirectionalSVC`, with its worker processes already
 started. The shortfall is how many points of accuracy our choice lies below the best in
 `GridSearchCV`'s own results.
 
@@ -136,7 +144,7 @@ started. The shortfall is how many points of accuracy our choice lies below the 
 
 ## A large table
 
-The {len(large.y_train):,} training rows of {large.name}.
+The {len(large.y_train):,} training rows of {large.name}, with every default on both sides.
 
 {scale}
 
