@@ -1,9 +1,11 @@
-#include "support/layers.hpp"
+#include "dense/layers.hpp"
 
 #include "bindings/arrays.hpp"
 
 namespace circlearn {
 namespace {
+
+using namespace pybind11::literals;
 
 py::array_t<double> apply_layers(const py::handle& source, const py::list& layers,
                                  const py::handle& scaling, const py::object& job) {
@@ -28,7 +30,9 @@ py::array_t<double> apply_layers(const py::handle& source, const py::list& layer
   return result;
 }
 
-const Topic layers_topic("layers", [](py::module_& module) { module.def("apply", apply_layers); });
+const Topic layers_topic("layers", [](py::module_& module) {
+  module.def("apply", apply_layers, "rows"_a, "layers"_a, "scaling"_a, "job"_a);
+});
 
 }  // namespace
 }  // namespace circlearn

@@ -4,13 +4,14 @@
 #include "bindings/arrays.hpp"
 #include "lvq/kmeans.hpp"
 #include "lvq/magnitudes.hpp"
-#include "lvq/peak.hpp"
 #include "lvq/predictor.hpp"
 #include "lvq/scores.hpp"
 #include "lvq/solvers.hpp"
 
 namespace circlearn::lvq {
 namespace {
+
+using namespace pybind11::literals;
 
 template <class Value>
 Value field(const py::handle& record, const char* name) {
@@ -134,11 +135,18 @@ RowMatrix cluster(const py::object& training, const py::object& sizes, const py:
   return with_team(job, [&](Team& team) { return cluster_classes(samples, counts, team); });
 }
 
-template <class Rule>
-RowMatrix score(const py::object& source, const py::object& job, const Rule& rule) {
+RowMatrix score_margins(const RowMatrixView& distances, const py::object& job) {
+  return with_team(job, [&](Team& team) { return margins(distances, team); });
+}
+
+RowMatrix score_probabilities(const RowMatrixView& distances, double sharpness,
+                              const py::object& job) {
+  return with_team(job, [&](Team& team) { return probabilities(distances, sharpness, team); });
+}
+
+double find_sharpness(const py::object& distances, double doubt) {
   Arrays arrays;
-  const RowMatrixView distances = arrays.matrix(source);
-  return with_team(job, [&](Team& team) { return rule(distances, team); });
+  return fit_sharpness(read_samples(arrays, distances), doubt);
 }
 
 RowMatrix magnitudes(const py::object& source, const py::object& bank) {
@@ -154,26 +162,16 @@ RowMatrix magnitudes(const py::object& source, const py::object& bank) {
 }
 
 const Topic lvq_topic("lvq", [](py::module_& module) {
-  module.def("train", train);
-  module.def("cost_and_gradient", cost_and_gradient);
-  module.def("cluster_classes", cluster);
-  module.def("nearest_classes", predict<nearest_classes>);
-  module.def("class_distances", predict<class_distances>);
-  module.def("margins", [](const py::object& distances, const py::object& job) {
-    return score(distances, job, margins);
-  });
-  module.def("probabilities",
-             [](const py::object& distances, double sharpness, const py::object& job) {
-               return score(distances, job, [&](const RowMatrixView& view, Team& team) {
-                 return probabilities(view, sharpness, team);
-               });
-             });
-  module.def("fit_sharpness", [](const py::object& distances, double doubt) {
-    Arrays arrays;
-    return fit_sharpness(read_samples(arrays, distances), doubt);
-  });
-  module.def("root_magnitudes", magnitudes);
-  module.def("largest_magnitude", largest_magnitude, py::call_guard<ReleasedGil>());
+  module.def("train", train, "problem"_a, "samples"_a, "validation"_a, "schedule"_a, "job"_a);
+  module.def("cost_and_gradient", cost_and_gradient, "problem"_a, "samples"_a, "parameters"_a,
+             "job"_a);
+  module.def("cluster_classes", cluster, "samples"_a, "counts"_a, "job"_a);
+  module.def("nearest_classes", predict<nearest_classes>, "predictor"_a, "rows"_a, "job"_a);
+  module.def("class_distances", predict<class_distances>, "predictor"_a, "rows"_a, "job"_a);
+  module.def("margins", score_margins, "distances"_a, "job"_a);
+  module.def("probabilities", score_probabilities, "distances"_a, "sharpness"_a, "job"_a);
+  module.def("fit_sharpness", find_sharpness, "distances"_a, "doubt"_a);
+  module.def("root_magnitudes", magnitudes, "spectra"_a, "bank"_a);
 });
 
 }  // namespace

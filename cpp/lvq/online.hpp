@@ -1,10 +1,9 @@
 // The solvers that learn from one example at a time.
 #pragma once
 
-#include <random>
-
 #include "lvq/kmeans.hpp"
 #include "lvq/solvers.hpp"
+#include "support/shuffle.hpp"
 
 namespace circlearn::lvq {
 
@@ -21,11 +20,9 @@ inline void draw_epoch(const VectorView& weights, std::mt19937_64& random, Rows&
   for (Index draw = 0, row = 0; draw < rows; ++draw) {
     const double position = (static_cast<double>(draw) + offset) * spacing;
     while (covered < position && row + 1 < rows) covered += weights[++row];
-    // std::shuffle differs between standard libraries.
-    const auto place = static_cast<Index>(random() % (draw + 1));
-    order[draw] = order[place];
-    order[place] = static_cast<std::int32_t>(row);
+    order[draw] = static_cast<std::int32_t>(row);
   }
+  shuffle_rows(order, random);
 }
 
 // Calls learn(row, pace) for every example, and finish() for each epoch's score. The pace falls

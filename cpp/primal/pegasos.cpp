@@ -4,8 +4,8 @@
 #include <limits>
 #include <numeric>
 
-#include "primal/shuffle.hpp"
 #include "primal/tiles.hpp"
+#include "support/shuffle.hpp"
 
 namespace circlearn::primal {
 namespace {
@@ -184,9 +184,9 @@ double constant_objective(const BinaryProblem& problem) {
 Outcome solve(const Table& table, const BinaryProblem& problem, const Memory& memory,
               const PegasosSettings& settings, Team& team, Progress& progress) {
   if (problem.rows.empty()) return {};
-  Shuffler shuffler(settings.seed);
+  std::mt19937_64 random(settings.seed);
   Rows order = first_integers(std::ssize(problem.rows));
-  shuffler.shuffle(order);
+  shuffle_rows(order, random);
   const Tiles tiles(table, problem, order, settings.harmonics, team);
   PegasosDescent descent(tiles, memory, settings, team);
 
@@ -198,7 +198,7 @@ Outcome solve(const Table& table, const BinaryProblem& problem, const Memory& me
                           ? settings.max_epochs
                           : std::max(kEpochLimit, kStepLimit / std::ssize(batches));
   for (Index epoch = 1; epoch <= limit; ++epoch) {
-    shuffler.shuffle(batches);
+    shuffle_rows(batches, random);
     descent.run_epoch(batches);
     progress.reach(static_cast<double>(epoch) / static_cast<double>(limit));
     if (settings.tolerance == 0 || epoch < next_check) continue;

@@ -9,13 +9,13 @@ if TYPE_CHECKING:
     from .baselines.naive_bayes import VonMisesNB as VonMisesNB
     from .columns.encoder import CircularEncoder as CircularEncoder
     from .kernels.gram import kernel_matrix as kernel_matrix
-    from .lvq import GLVQ as GLVQ
-    from .lvq import GMLVQ as GMLVQ
-    from .lvq import LVQ1 as LVQ1
-    from .lvq import ChebyshevTransformer as ChebyshevTransformer
-    from .lvq import FourierGMLVQ as FourierGMLVQ
-    from .lvq import FourierTransformer as FourierTransformer
+    from .lvq.euclidean import GLVQ as GLVQ
+    from .lvq.euclidean import LVQ1 as LVQ1
+    from .lvq.fourier import FourierGMLVQ as FourierGMLVQ
+    from .lvq.gmlvq import GMLVQ as GMLVQ
     from .search.estimator import DirectionalSVCCV as DirectionalSVCCV
+    from .series.transformers import ChebyshevTransformer as ChebyshevTransformer
+    from .series.transformers import FourierTransformer as FourierTransformer
     from .svm.asymmetric import AsymmetricKernelSVC as AsymmetricKernelSVC
     from .svm.directional import DirectionalSVC as DirectionalSVC
     from .svm.pegasos import PegasosSVC as PegasosSVC
@@ -24,17 +24,17 @@ if TYPE_CHECKING:
 # Loaded on first use, so that a program pays only for the models it touches.
 _HOMES = {
     "AsymmetricKernelSVC": "svm.asymmetric",
-    "ChebyshevTransformer": "lvq",
+    "ChebyshevTransformer": "series.transformers",
     "CircularEncoder": "columns.encoder",
     "DirectionalLogisticRegression": "baselines.logistic",
     "DirectionalMLPClassifier": "baselines.mlp",
     "DirectionalSVC": "svm.directional",
     "DirectionalSVCCV": "search.estimator",
-    "FourierGMLVQ": "lvq",
-    "FourierTransformer": "lvq",
-    "GLVQ": "lvq",
-    "GMLVQ": "lvq",
-    "LVQ1": "lvq",
+    "FourierGMLVQ": "lvq.fourier",
+    "FourierTransformer": "series.transformers",
+    "GLVQ": "lvq.euclidean",
+    "GMLVQ": "lvq.gmlvq",
+    "LVQ1": "lvq.euclidean",
     "PegasosSVC": "svm.pegasos",
     "VonMisesNB": "baselines.naive_bayes",
     "WaveSVC": "svm.wave",

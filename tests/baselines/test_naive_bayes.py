@@ -7,7 +7,7 @@ from scipy.special import i0e, i1e, log_softmax
 from sklearn.naive_bayes import BernoulliNB, CategoricalNB, GaussianNB
 
 from circlearn import VonMisesNB
-from circlearn.baselines.von_mises import concentration
+from circlearn.baselines.naive_bayes import concentration
 
 
 def sample(classes, rows=600):

@@ -57,10 +57,29 @@ def wrong_values(value):
 
 
 def attempt(call, X):
+    """The result, or None for an error that leaves the process sound."""
     try:
         return call(X)
+    except (MemoryError, SystemError):
+        raise
     except Exception:
         return None
+
+
+def results_of_damage(model, call, X, damages):
+    """The whole model's result, and (path, result) for each damage that did not raise."""
+    expected, results, raised = call(X), [], 0
+    assert len(expected) == len(X)
+    for path, holder, key in places(model):
+        for value in damages(holder[key]):
+            with replaced(holder, key, value), warnings.catch_warnings(action="ignore"):
+                found = attempt(call, X)
+            raised += found is None
+            results += [] if found is None else [(path, found)]
+        # The errors came from the damage, and have left no trace.
+        np.testing.assert_array_equal(call(X), expected, err_msg=path)
+    assert raised
+    return expected, results
 
 
 @pytest.fixture
@@ -75,28 +94,14 @@ def fitted(name):
 @each(ALL)
 def test_a_wrong_shape_raises_unless_it_changes_nothing(fitted):
     model, X = fitted
-    call = calls(model)[0]
-    expected, silent, raised = call(X), [], 0
-    for path, holder, key in places(model):
-        for value in wrong_shapes(holder[key]):
-            with replaced(holder, key, value):
-                found = attempt(call, X)
-            raised += found is None
-            if found is not None and not np.array_equal(found, expected):
-                silent.append((path, np.shape(value)))
-    assert raised
-    assert not silent
+    expected, results = results_of_damage(model, calls(model)[0], X, wrong_shapes)
+    assert not [path for path, found in results if not np.array_equal(found, expected)]
 
 
 @each(ALL)
 def test_a_wrong_value_raises_or_scores_every_row(fitted):
     model, X = fitted
-    call, wrong = calls(model)[-1], []
-    with warnings.catch_warnings(action="ignore"):
-        for path, holder, key in places(model):
-            for value in wrong_values(holder[key]):
-                with replaced(holder, key, value):
-                    found = attempt(call, X)
-                if found is not None and (len(found) != len(X) or np.isnan(found).any()):
-                    wrong.append(path)
-    assert not wrong
+    expected, results = results_of_damage(model, calls(model)[-1], X, wrong_values)
+    assert np.isfinite(expected).all()
+    assert results
+    assert not [path for path, found in results if len(found) != len(X) or np.isnan(found).any()]

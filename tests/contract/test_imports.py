@@ -13,8 +13,8 @@ ROOT = Path(circlearn.__file__).parent
 LAYERS = [
     {"_core"},
     {"base"},
-    {"columns", "lvq", "datasets"},
-    {"folds", "kernels"},
+    {"columns", "series", "datasets"},
+    {"folds", "kernels", "lvq"},
     {"svm", "baselines"},
     {"search", "effects", "dask"},
     {"plot"},

@@ -1,7 +1,6 @@
 """Ctrl-C lands within a second, and leaves the earlier model whole."""
 
 import _thread
-import sys
 import threading
 import time
 
@@ -9,24 +8,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from circlearn import ChebyshevTransformer, DirectionalSVC, kernel_matrix
+from circlearn import DirectionalSVC, kernel_matrix
 from estimators import ALL, calls, each, make, outputs
 from primal_cases import PERIODS, make_rows
-from processes import run_python
 
 DELAY = 0.15
-FORK_AFTER_INTERRUPT = """
-import _thread, os, threading, numpy as np
-from circlearn import ChebyshevTransformer
-try:
-    threading.Timer(0.3, _thread.interrupt_main).start()
-    while True:
-        ChebyshevTransformer(512).fit(np.ones((2, 16_000)))
-except KeyboardInterrupt:
-    if not os.fork():
-        os._exit(0)
-    print("forked")
-"""
 
 
 def assert_stops(work):
@@ -85,13 +71,3 @@ def test_in_a_large_factorisation():
     X = np.random.default_rng(0).uniform(0, 360, (5000, 70))
     model = DirectionalSVC(360, kernel="von_mises", kappa=10, solver="newton")
     assert_stops(lambda: model.fit(X, np.arange(5000) % 2))
-
-
-def test_in_a_large_decomposition():
-    X = np.random.default_rng(0).normal(size=(10, 16_000))
-    assert_stops(lambda: ChebyshevTransformer(512).fit(X))
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
-def test_a_fork_just_after_an_interrupted_decomposition():
-    assert run_python(FORK_AFTER_INTERRUPT).split() == [b"forked"]

@@ -8,7 +8,7 @@ ROOT = Path(__file__).parents[2] / "cpp"
 # A folder may include only those on the lines above its own.
 LAYERS = [
     {"support"},
-    {"kernels"},
+    {"kernels", "dense"},
     {"columns", "lvq", "additive"},
     {"solvers"},
     {"multiclass"},

@@ -6,7 +6,8 @@ from scipy.special import expit
 
 from circlearn import _core
 from circlearn.base import Job
-from circlearn.lvq.records import Problem, Samples, as_doubles, unpack
+from circlearn.lvq.records import Problem, Samples, unpack
+from circlearn.series.arrays import as_doubles
 from lvq_cases import noise
 
 ACTIVATIONS = {

@@ -5,7 +5,6 @@ def apply(
     layers: list[tuple[Floats, Floats | None]],
     scaling: tuple[Floats, Floats] | None,
     job: Job,
-    /,
 ) -> Floats:
     """((rows − center) × factor) @ weights + bias for each layer, with ReLUs between.
 

@@ -7,9 +7,8 @@ import numpy as np
 
 from ..base import Floats, all_or_nothing, check_integer, check_number, public
 from ..columns import embed
-from .features import direction_of
 from .logistic_solver import fit_logistic
-from .softmax import SoftmaxClassifier
+from .softmax import SoftmaxClassifier, direction_of
 
 
 @public

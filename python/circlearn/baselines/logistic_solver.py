@@ -14,8 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 from ..base import Floats, Ints, Targets
 from ..base.warn import warn
 from .descent import descend
-from .features import cached_blocks
-from .softmax import below_best, count_outputs
+from .softmax import below_best, cached_blocks, count_outputs
 
 # With more features than this, correlations cost more to find than the steps that they save.
 _MOST_WHITENED = 300

@@ -3,16 +3,18 @@
 from typing import Any, NamedTuple, Self, TypedDict
 
 import numpy as np
-from scipy.special import i0e
+from scipy.special import i0e, i1e
 
 from ..base import Floats, Targets, all_or_nothing, check_number, public
 from ..columns import Table
-from .features import direction_of, embedded_blocks
-from .softmax import SoftmaxClassifier
-from .von_mises import concentration
+from .softmax import SoftmaxClassifier, direction_of, embedded_blocks
 
 # Tighter than this, a class's spread is lost in the rounding of its mean cosine and sine.
 _LEAST_SPREAD = 1e-12
+# Closer to 1 than this, the Bessel ratio is too flat for Newton's method, and a series is exact.
+_SERIES_BELOW = 1e-4
+_UNIFORM_BELOW = 1e-12
+_NEWTON_STEPS = 4
 
 
 class _Sums(NamedTuple):
@@ -235,3 +237,14 @@ def _gaussians(
 def _spread(cosines: Floats, sines: Floats, known: Floats) -> Floats:
     """The circular variance from sums; 1, as for a uniform angle, where none is known."""
     return np.asarray(1 - np.hypot(cosines, sines) / np.where(known > 0, known, 1))
+
+
+def concentration(spread: Floats) -> Floats:
+    """The κ with I₁(κ) / I₀(κ) = 1 - `spread`, where 1 - `spread` is the mean resultant length."""
+    length = np.clip(1 - spread, _UNIFORM_BELOW, 1 - _SERIES_BELOW)
+    kappa = length * (2 - length**2) / (1 - length**2)  # within 7%
+    for _ in range(_NEWTON_STEPS):
+        ratio = i1e(kappa) / i0e(kappa)
+        kappa -= (ratio - length) / (1 - ratio**2 - ratio / kappa)
+    kappa = np.where(spread < _SERIES_BELOW, 1 / (2 * spread) + 1 / 4 + 3 * spread / 8, kappa)
+    return np.where(spread > 1 - _UNIFORM_BELOW, 0.0, kappa)

@@ -20,7 +20,6 @@ from .softmax import count_outputs
 _LARGEST_INPUT = 1e15
 _VARIANCE_FLOOR = 1e-5
 _ROWS_FOR_STATISTICS = 4096
-_DROPOUT_LEVELS = 2**16
 _COUNTING = threading.Lock()
 _thread_counts: list[int] = []  # what to restore, once for each fit under way
 
@@ -40,8 +39,7 @@ class _Network:
     """All randomness comes from `rng`, so a fit neither reads nor moves PyTorch's global seed."""
 
     def __init__(self, sizes: list[int], dropout: float, rng: np.random.Generator) -> None:
-        self.rng = rng
-        self.dropped_levels = round(dropout * _DROPOUT_LEVELS)
+        self.rng, self.dropout = rng, dropout
         starts = (rng.uniform(-1, 1, shape) / math.sqrt(shape[0]) for shape in pairwise(sizes))
         self.weights = [
             torch.tensor(start, dtype=torch.float32, requires_grad=True) for start in starts
@@ -58,17 +56,10 @@ class _Network:
             batch = functional.batch_norm(
                 batch @ weight, None, None, gain, shift, training=True, eps=_VARIANCE_FLOOR
             ).relu_()
-            if self.dropped_levels:
-                batch = batch * self._dropout_factors(batch.shape)
+            if self.dropout:
+                kept = self.rng.random(batch.shape, np.float32) >= self.dropout
+                batch = batch * torch.from_numpy(kept / np.float32(1 - self.dropout))
         return torch.addmm(self.shifts[-1], batch, self.weights[-1])
-
-    def _dropout_factors(self, shape: torch.Size) -> Tensor:
-        # Four units share each random word, which is several times as fast as torch's dropout.
-        count = math.prod(shape)
-        draws = self.rng.bit_generator.random_raw(-(-count // 4)).view(np.uint16)[:count]
-        factors = (draws >= self.dropped_levels).astype(np.float32)
-        factors *= _DROPOUT_LEVELS / (_DROPOUT_LEVELS - self.dropped_levels)
-        return torch.from_numpy(factors.reshape(shape))
 
     @torch.no_grad()
     def fold(self, sample: Tensor) -> tuple[list[Floats], list[Floats]]:
@@ -78,8 +69,7 @@ class _Network:
             sample = sample @ weight
             mean = sample.mean(dim=0)
             sample -= mean
-            variance = torch.from_numpy(np.einsum("ij,ij->j", sample, sample)) / len(sample)
-            factor = gain / torch.sqrt(variance + _VARIANCE_FLOOR)
+            factor = gain / torch.sqrt(sample.square().mean(dim=0) + _VARIANCE_FLOOR)
             coefs.append(weight * factor)
             intercepts.append(shift - mean * factor)
             sample = sample.mul_(factor).add_(shift).relu_()

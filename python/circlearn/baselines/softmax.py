@@ -1,6 +1,6 @@
-"""Labels and probabilities for the classifiers whose scores are log-odds."""
+"""What the classifiers share that turn `columns.embed` into log-odds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 
 from ..base import Floats
 from ..base.overflow import check_scores
-from ..columns import TabularClassifier
-from .features import embedded_blocks
+from ..columns import Table, TabularClassifier, embed
+
+_BLOCK_CELLS = 2**17  # a megabyte, which stays in the processor's cache
+_FEWEST_ROWS = 256
 
 
 class SoftmaxClassifier(TabularClassifier):
@@ -41,6 +43,25 @@ class SoftmaxClassifier(TabularClassifier):
         for _, features in embedded_blocks(self._read(X), len(self.classes_)):
             parts.append(finish(check_scores(self._score(features))))
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def cached_blocks(rows: int, width: int) -> Iterator[slice]:
+    """Blocks of rows small enough that work on `width` columns stays in the cache."""
+    step = max(_BLOCK_CELLS // width, _FEWEST_ROWS)
+    return (slice(start, start + step) for start in range(0, rows, step))
+
+
+def embedded_blocks(table: Table, outputs: int) -> Iterator[tuple[slice, Floats]]:
+    """The features block by block, for work that makes `outputs` numbers from each row."""
+    phases, linear, _ = table.parts
+    for rows in cached_blocks(len(phases), 2 * phases.shape[1] + linear.shape[1] + outputs):
+        yield rows, embed(Table.without_codes(phases[rows], linear[rows]))
+
+
+def direction_of(cosines: Floats, sines: Floats, periods: Floats | float) -> Floats:
+    """In [0, period). A rounding error below zero reads as 0, not as a full turn."""
+    turns = np.arctan2(sines, cosines) / (2 * np.pi)
+    return np.asarray(np.where(np.abs(turns) < 1e-14, 0.0, turns) % 1 * periods)
 
 
 def count_outputs(classes: int) -> int:

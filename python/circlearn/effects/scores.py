@@ -7,9 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from ..base import Floats, Job, count_threads
-from ..baselines.features import embedded_blocks
 from ..baselines.mlp import DirectionalMLPClassifier
-from ..baselines.softmax import SoftmaxClassifier
+from ..baselines.softmax import SoftmaxClassifier, embedded_blocks
 from ..columns import State, Table, take_rows
 from ..svm.directional import DirectionalSVC
 from ..svm.pairs import row_blocks

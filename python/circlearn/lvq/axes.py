@@ -1,20 +1,22 @@
 """The axes of a trained model's discriminative space, the most relevant first."""
 
-from typing import Any
+from typing import NotRequired, TypedDict
 
 import numpy as np
 from numpy.linalg import eigh, svd
 
 from .. import _core
 from ..base import Floats, Job
-from .inputs import require_finite
-from .interruptible import interruptibly
-from .records import Numbers, unpack
+from ..series.arrays import Numbers
+from ..series.reading import require_finite
+from .records import unpack
 
 
-def make_space(metric: str, pairs: int, prototypes: Floats) -> dict[str, Any]:
-    """With `pairs` of 0, both parts of a complex feature count as real, and so is the space."""
-    return {"metric": metric, "pairs": pairs, "prototypes": prototypes}
+class Space(TypedDict):
+    metric: str
+    pairs: int  # with 0, both parts of a complex feature count as real, and so is the space
+    prototypes: Floats  # packed, centred and scaled
+    axes: NotRequired[Numbers]  # found on first use: that takes longer than many fits
 
 
 def project(
@@ -30,19 +32,19 @@ def project(
         return require_finite((numbers * axes)[:, np.argsort(-axes, kind="stable")])
 
 
-def find_axes(space: dict[str, Any], projection: Floats) -> Numbers:
+def find_axes(space: Space, projection: Floats) -> Numbers:
     """A matrix with an axis in each column, or a factor for each feature."""
     pairs, width = space["pairs"], space["prototypes"].shape[1]
     real_parts = np.r_[0 : 2 * pairs : 2, 2 * pairs : width]
     if space["metric"] == "euclidean":
-        axes = interruptibly(_prototype_axes, unpack(space["prototypes"], pairs))
+        axes = _prototype_axes(unpack(space["prototypes"], pairs))
         return np.asarray(axes * projection[0, real_parts, None])
     if space["metric"] == "diagonal":
         return np.asarray(np.abs(projection[0, real_parts]))
     matrices = np.ascontiguousarray(
         projection.reshape(-1, width, projection.shape[1])[:, real_parts]
     )
-    return interruptibly(_relevance_axes, matrices.view(np.complex128) if pairs else matrices)
+    return _relevance_axes(matrices.view(np.complex128) if pairs else matrices)
 
 
 def _relevance_axes(matrices: Numbers) -> Numbers:

@@ -1,10 +1,12 @@
 """What all prototype classifiers share: the course of a fit, and scores from distances."""
 
-from typing import Any, ClassVar, Self, cast
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
 
 from .. import _core
 from ..base import (
@@ -19,25 +21,24 @@ from ..base import (
     start_job,
 )
 from ..base.labels import require_classes, require_label_count
-from .axes import find_axes, make_space, project
-from .batches import in_batches, in_double_precision
-from .inputs import (
+from ..series.arrays import BATCH_VALUES, Numbers, as_doubles, in_batches, in_double_precision
+from ..series.reading import (
     read_like_training,
     read_training,
-    require_fitted,
     unusable_values,
 )
+from .axes import Space, find_axes, project
 from .model import Task, learn
 from .recipe import Recipe
-from .records import Numbers, Samples, as_doubles, per_double, unpack
+from .records import Predictor, Samples, per_double, unpack
 from .scaling import Packing
 from .sharpness import fit_sharpness
 from .start import count_prototypes
 
-_BATCH_VALUES = 2**21
-
 
 class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, TransformerMixin, Estimator):
+    predictor_: Predictor
+    space_: Space
     _takes_channels: ClassVar[bool] = False
     _scales: ClassVar[tuple[str | None, ...]] = ("auto", "standard", "sqrt", None)
 
@@ -47,9 +48,6 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
     def _plan_features(self) -> Packing:
         features = self.n_features_in_
         return Packing(features if self.complex_input_ else 0, np.arange(features, dtype=np.int32))
-
-    def _takes_rows_as_given(self) -> bool:
-        return not self.complex_input_
 
     def _packed_rows(self, array: Numbers) -> Floats:
         return as_doubles(in_double_precision(array, self.complex_input_))
@@ -77,7 +75,9 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
 
         self.predictor_, offsets, divisor, omega, self.history_, converged = model
         center, prototypes = self.predictor_["center"], offsets / per_double(divisor, pairs)
-        self.space_ = make_space(recipe.metric, pairs if self.complex_input_ else 0, prototypes)
+        self.space_ = Space(
+            metric=recipe.metric, pairs=pairs * self.complex_input_, prototypes=prototypes
+        )
         self.prototypes_ = unpack(center + offsets, pairs)[:, places]
         self.prototype_labels_ = np.repeat(self.classes_, counts)
         self.center_, self.scale_ = unpack(center, pairs)[places], divisor[places]
@@ -162,13 +162,13 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
 
     def transform_prototypes(self) -> Numbers:
         """The prototypes in the space of `transform`."""
-        require_fitted(self)
+        check_is_fitted(self, "input_shape_")
         return project(self.space_["prototypes"], self._axes(), self.space_["pairs"], None, Job(1))
 
     @property
     def relevance_matrix_(self) -> Numbers:
         """Λ = ΩᴴΩ on the scaled features: Hermitian with trace 1, one per prototype if local."""
-        require_fitted(self)
+        check_is_fitted(self, "input_shape_")
         if self.omega_.ndim == 1:
             return np.diag(self.omega_**2)
         product = self.omega_.conj().swapaxes(-1, -2) @ self.omega_
@@ -177,7 +177,7 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
     @property
     def relevances_(self) -> Floats:
         """The diagonal of `relevance_matrix_`."""
-        require_fitted(self)
+        check_is_fitted(self, "input_shape_")
         squares = np.abs(self.omega_) ** 2
         return np.asarray(squares if squares.ndim == 1 else squares.sum(axis=-2))
 
@@ -185,15 +185,14 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
     def _n_features_out(self) -> int:
         return int(self.transform_prototypes().shape[1])
 
-    def _coordinates(self, predictor: dict[str, Any], rows: Floats, job: Job) -> Numbers:
+    def _coordinates(self, predictor: Predictor, rows: Floats, job: Job) -> Numbers:
         scaling = predictor["center"], predictor["factor"]
         return project(rows, self._axes(), self.space_["pairs"], scaling, job)
 
     def _axes(self) -> Numbers:
         if "axes" not in self.space_:
-            # Found on first use: the decomposition takes longer than many fits.
             self.space_["axes"] = find_axes(self.space_, self.predictor_["projection"])
-        return cast("Numbers", self.space_["axes"])
+        return self.space_["axes"]
 
     def _read(self, X: Any) -> Numbers:
         return read_like_training(self, X, channels=self._takes_channels)
@@ -201,11 +200,13 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
     def _job(self) -> Job:
         return Job(count_threads(self.n_jobs))
 
-    def _measure(self, measure: Any, array: Numbers) -> NDArray[Any]:
+    def _measure(
+        self, measure: Callable[[Predictor, Floats, Job], Numbers], array: Numbers
+    ) -> Numbers:
         job = self._job()
-        if self._takes_rows_as_given() and array.dtype == np.float64:
-            return cast("NDArray[Any]", measure(self.predictor_, array, job))
-        step = _BATCH_VALUES // max(array[0].size, len(self.scale_)) + 1
+        if not (self._takes_channels or self.complex_input_) and array.dtype == np.float64:
+            return measure(self.predictor_, array, job)
+        step = BATCH_VALUES // max(array[0].size, len(self.scale_)) + 1
         return in_batches(
             lambda batch: measure(self.predictor_, self._packed_rows(batch), job), array, step
         )

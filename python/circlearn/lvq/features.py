@@ -10,11 +10,10 @@ import numpy as np
 
 from .. import _core
 from ..base import Floats, Ints
-from .batches import in_batches, in_double_precision
-from .filters import FilterBank, filter_bank
-from .records import Numbers, as_doubles
+from ..series.arrays import Numbers, as_doubles, in_batches, in_double_precision
+from ..series.filters import FilterBank, filter_bank
+from ..series.spectrum import Spectrum
 from .scaling import Group, Packing
-from .spectrum import Spectrum
 
 REPRESENTATIONS = ("time", "complex", "concatenated", "smoothed")
 _MAGNITUDE_WEIGHT, _ENVELOPE_WEIGHT = 1.3, 2.0

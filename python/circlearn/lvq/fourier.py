@@ -4,16 +4,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
 from ..base import Floats, check_choice, check_flag, check_integer, public
+from ..series.arrays import Numbers
+from ..series.spectrum import Spectrum, read_coefficient_count
 from . import views
 from .classifier import PrototypeClassifier
 from .features import REPRESENTATIONS, Features
-from .inputs import require_fitted
 from .recipe import Recipe, gmlvq_recipe
-from .records import Numbers
 from .scaling import Packing
-from .spectrum import Spectrum, read_coefficient_count
 
 # "auto" keeps the most for up to three channels, and shares their sum among more.
 _AUTO_MOST, _AUTO_LEAST, _AUTO_TOTAL = 48, 12, 144
@@ -86,6 +86,7 @@ class FourierGMLVQ(PrototypeClassifier):
     (6, 100)
     """
 
+    feature_plan_: tuple[int, str, bool, int]  # the fields of `Features` after its spectrum
     _takes_channels = True
     _scales = ("sqrt", "standard", None)
 
@@ -200,19 +201,19 @@ class FourierGMLVQ(PrototypeClassifier):
         self.envelope_frequencies_ = np.array([band.center for band in bank.bands], dtype=int)
         return features.packing()
 
-    def _takes_rows_as_given(self) -> bool:
-        return False
-
     def _packed_rows(self, array: Numbers) -> Floats:
-        return self._features().packed_rows(array)
+        return self._planned_features().packed_rows(array)
 
     def _features(self) -> Features:
-        require_fitted(self)
+        check_is_fitted(self, "input_shape_")
+        return self._planned_features()
+
+    def _planned_features(self) -> Features:
         spectrum = Spectrum(self.input_shape_[-1], self.complex_input_, self.n_coefficients_)
         return Features(spectrum, *self.feature_plan_)
 
     def _for_each_matrix(self, view: Callable[[Numbers], Numbers]) -> Numbers:
-        require_fitted(self)
+        check_is_fitted(self, "input_shape_")
         if self.omega_.ndim == 3:
             return np.stack([view(omega) for omega in self.omega_])
         return view(self.omega_)

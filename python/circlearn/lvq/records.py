@@ -1,17 +1,15 @@
-"""What the core is told about a fit.
+"""What the core is told about a fit and a model.
 
 The core sees *packed* rows of doubles: `pairs` complex features as interleaved real and imaginary
 parts, then the real features.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..base import Floats, Ints
-
-Numbers: TypeAlias = NDArray[Any]  # float64 or complex128
+from ..series.arrays import Numbers
 
 
 class Samples(NamedTuple):
@@ -42,17 +40,23 @@ class Schedule(NamedTuple):
     seed: int
 
 
+class Predictor(TypedDict):
+    """A trained model, as saved and as cpp/lvq/predictor.hpp describes it."""
+
+    center: Floats
+    factor: Floats
+    projection: Floats
+    slopes: Floats
+    offsets: Floats
+    counts: Ints
+
+
 def unpack(rows: Floats, pairs: int) -> Numbers:
     """One number for each feature."""
     if not pairs:
         return rows
     paired = np.ascontiguousarray(rows[..., : 2 * pairs]).view(np.complex128)
     return np.concatenate([paired, rows[..., 2 * pairs :]], axis=-1)
-
-
-def as_doubles(numbers: Numbers) -> Floats:
-    """Complex numbers as interleaved parts; real ones as they are."""
-    return np.ascontiguousarray(numbers).view(np.float64)
 
 
 def per_double(values: Floats, pairs: int) -> Floats:

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..base import Floats, Ints, Job
-from .records import Numbers, Samples, per_double
+from ..series.arrays import Numbers
+from .records import Samples, per_double
 
 # Variation this small beside a feature's mean is the rounding error of that mean.
 _ROUNDING = 1e-13

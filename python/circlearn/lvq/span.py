@@ -8,7 +8,8 @@ import numpy as np
 from scipy.linalg import block_diag, qr
 
 from ..base import Floats
-from .records import Numbers, as_doubles, unpack
+from ..series.arrays import Numbers, as_doubles
+from .records import unpack
 
 # Below this saving, finding the span costs more than it repays.
 _WORTHWHILE = 0.75

@@ -1,7 +1,6 @@
 """How many prototypes there are, and where they and Ω start."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,8 +8,8 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..base import Floats, Ints, Job, check_integer
-from .interruptible import interruptibly
-from .records import Numbers, Samples, unpack
+from ..series.arrays import Numbers
+from .records import Samples, unpack
 from .scaling import class_means
 
 MAX_PROTOTYPES = 10_000
@@ -62,7 +61,5 @@ def start_low_rank(samples: Samples, pairs: int, classes: int, rank: int, job: J
     stacked = np.zeros((max(classes + count, rank), some.shape[1]))
     stacked[:classes] = means / np.sqrt(classes)
     stacked[classes : classes + count] = some * (_SPREAD_WEIGHT / np.sqrt(count))
-    axes = interruptibly(partial(np.linalg.svd, full_matrices=False), unpack(stacked, pairs))[2][
-        :rank
-    ]
+    axes = np.linalg.svd(unpack(stacked, pairs), full_matrices=False)[2][:rank]
     return np.asarray(axes.conj().T / np.sqrt(rank))

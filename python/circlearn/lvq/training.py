@@ -6,9 +6,9 @@ import numpy as np
 
 from .. import _core
 from ..base import Floats, Ints, Job
-from .interruptible import interruptibly
+from ..series.arrays import Numbers, as_doubles
 from .recipe import Recipe
-from .records import Numbers, Problem, Samples, as_doubles
+from .records import Problem, Samples
 from .span import Span, span_is_smaller
 from .start import start_low_rank, start_prototypes
 
@@ -38,7 +38,7 @@ def train(
     full_rank = recipe.rank in (None, features)
     span, diagonal = None, np.ones(features)
     if dense and full_rank and span_is_smaller(rows, width, pairs):
-        span = interruptibly(Span, samples.rows, pairs)
+        span = Span(samples.rows, pairs)
         pairs, diagonal = span.pairs, span.identity()
         samples = samples._replace(rows=span.enter(samples.rows))
         if validation is not None:
@@ -68,7 +68,11 @@ def train(
         omega_penalty=strength * features,
     )
     parameters, curves, validation_curves, converged = _core.lvq.train(
-        problem, samples, validation, recipe.schedule(features, strength), job
+        problem=problem,
+        samples=samples,
+        validation=validation,
+        schedule=recipe.schedule(features, strength),
+        job=job,
     )
     if not np.isfinite(parameters).all():
         raise ValueError(f"solver={recipe.solver!r} diverged. Lower learning_rate.")
@@ -77,7 +81,7 @@ def train(
         omega = parameters[prototypes.size :].view(omega.dtype).reshape(omega.shape)
     prototypes = parameters[: prototypes.size].reshape(prototypes.shape)
     if span is not None:
-        prototypes, omega = span.leave(prototypes), interruptibly(span.leave_matrices, omega)
+        prototypes, omega = span.leave(prototypes), span.leave_matrices(omega)
     history = {"cost": curves[0], "error": curves[1]}
     if validation is not None:
         history.update(validation_cost=validation_curves[0], validation_error=validation_curves[1])

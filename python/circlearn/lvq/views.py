@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..base import Floats
+from ..series.arrays import BATCH_VALUES, Numbers
 from .features import Features
-from .records import Numbers
 
 MAX_TIME_MATRIX_SIDE = 16_384
-_BATCH_VALUES = 2**21
 
 
 def time_prototypes(features: Features, prototypes: Numbers) -> Numbers:
@@ -75,7 +74,7 @@ def _time_rows(features: Features, omega: Numbers, scale: Floats) -> Iterator[Nu
     """Batches of the rows of Ω S⁻¹ F, each (rows, channels, length), on the linear features."""
     linear, spectrum = features.blocks()[0], features.spectrum
     count = linear.size if omega.ndim == 1 else len(omega)
-    step = _BATCH_VALUES // (features.channels * spectrum.length) + 1
+    step = BATCH_VALUES // (features.channels * spectrum.length) + 1
     for first in range(0, count, step):
         if omega.ndim == 1:
             rows = np.eye(min(step, count - first), count, first) * omega[:count]

@@ -1,4 +1,4 @@
-"""What every plot shares: matplotlib on demand, axes, and text drawn as it was typed."""
+"""What every plot shares: matplotlib on demand, colours, axes, and text drawn as it was typed."""
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,6 +9,9 @@ if TYPE_CHECKING:
 
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
+
+
+FOR, AGAINST, DATA, INK = "#2a7ab9", "#e08a2e", "#b4b9c0", "#23272e"
 
 
 class Panel(NamedTuple):
@@ -38,6 +41,21 @@ def pyplot() -> Any:
 def literal(text: object) -> str:
     """A user's name for something, escaped so that matplotlib does not read it as mathematics."""
     return str(text).replace("$", r"\$")
+
+
+def class_colour(position: int) -> Any:
+    """The style's first ten colours, then pale and strong ones in turn."""
+    if position < 10:
+        return f"C{position}"
+    return pyplot().get_cmap("tab20")(2 * (position % 10) + position // 10 % 2)
+
+
+def class_colours(shown: list[Any], classes: list[Any]) -> list[Any]:
+    """A class keeps its colour from plot to plot, while there are colours enough."""
+    order = classes if len(classes) <= 10 else shown
+    if len(order) <= 10:
+        return [class_colour(order.index(name)) for name in shown]
+    return list(pyplot().colormaps["turbo"](np.linspace(0.03, 0.97, len(shown))))
 
 
 def one_axes(ax: "Axes | None", *, fit_labels: bool = True) -> "Axes":

@@ -6,8 +6,19 @@ import numpy as np
 
 from ..base import check_flag, check_integer
 from ..base.pipelines import final_step
-from .canvas import Panel, grid_shape, legend, literal, measure_grid, pyplot
-from .colours import AGAINST, DATA, FOR, INK, class_colours
+from .canvas import (
+    AGAINST,
+    DATA,
+    FOR,
+    INK,
+    Panel,
+    class_colours,
+    grid_shape,
+    legend,
+    literal,
+    measure_grid,
+    pyplot,
+)
 from .dials import check_dials, choose_dial
 from .effect_panels import Style, draw_bars, draw_dial, draw_line
 

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..base import Floats
-from .canvas import add_bars, literal
-from .colours import AGAINST, DATA, FOR, INK
+from .canvas import AGAINST, DATA, FOR, INK, add_bars, literal
 from .dials import Dial
 
 if TYPE_CHECKING:

@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 from ..base import check_choice, check_integer
 from ..base.pipelines import final_step
 from ..lvq.classifier import PrototypeClassifier
-from ..lvq.inputs import read_like_training
-from .canvas import add_bars, legend, literal, one_axes, panels
-from .colours import class_colour
+from ..series.reading import read_like_training
+from .canvas import add_bars, class_colour, legend, literal, one_axes, panels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

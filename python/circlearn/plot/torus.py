@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..base.pipelines import final_step
-from .canvas import legend, literal, one_axes
-from .colours import AGAINST, FOR, INK, class_colours
+from .canvas import AGAINST, FOR, INK, class_colours, legend, literal, one_axes
 from .dials import check_dials, choose_dial
 
 if TYPE_CHECKING:

@@ -7,28 +7,25 @@ import numpy as np
 from numpy.linalg import pinv
 from numpy.polynomial.chebyshev import chebvander
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
 
 from .. import _core
 from ..base import Estimator, Floats, Job, all_or_nothing, check_choice, count_threads, public
-from .batches import in_batches, in_double_precision
-from .inputs import (
+from .arrays import BATCH_VALUES, Numbers, as_doubles, in_batches, in_double_precision
+from .reading import (
     read_array,
     read_like_training,
     read_training,
     require_finite,
-    require_fitted,
     unusable_values,
 )
-from .interruptible import interruptibly
-from .records import Numbers, as_doubles
 from .spectrum import Spectrum, read_coefficient_count
 
-_BATCH_VALUES = 2**21
 _VALUES_WORTH_SHARING = 2**16
 _ALONE = Job(1)
 _MAX_POLYNOMIALS, _MAX_BASIS_VALUES = 512, 2**23
-# Up to this many coefficients, a product with their waves is faster than a fast transform.
-_FEW_COEFFICIENTS = 40
+# Up to this many coefficients, a product with their waves is 3 to 13 times as fast as the FFT.
+_FEW_COEFFICIENTS, _MOST_WAVE_VALUES = 40, 2**18
 
 
 def _job_for(array: Numbers) -> Job:
@@ -45,19 +42,13 @@ def _product(rows: Numbers, matrix: Numbers) -> Numbers:
             return _product(batch.real, matrix) + 1j * _product(batch.imag, matrix)
         return _product(batch.astype(np.float64), matrix)
 
-    return in_batches(multiply, rows, _BATCH_VALUES // rows.shape[1] + 1)
+    return in_batches(multiply, rows, BATCH_VALUES // rows.shape[1] + 1)
 
 
 @lru_cache(maxsize=4)
-def _fourier_matrices(length: int, count: int, representation: str) -> tuple[Floats, Floats]:
-    """From real series to the parts of their coefficients, and back."""
-    spectrum = Spectrum(length, False, count)
-    analysis = as_doubles(spectrum.pull_back(np.eye(count)).T)
-    synthesis = spectrum.synthesize(np.eye(2 * count).view(np.complex128))
-    if representation == "complex":
-        return analysis, synthesis
-    order = np.r_[0 : 2 * count : 2, 1 : 2 * count : 2]
-    return np.ascontiguousarray(analysis[:, order]), synthesis[order]
+def _waves(spectrum: Spectrum) -> Floats:
+    """The matrix from real series to the interleaved parts of their coefficients."""
+    return as_doubles(spectrum.pull_back(np.eye(spectrum.coefficients)).T)
 
 
 class BasisTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
@@ -93,7 +84,7 @@ class BasisTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estima
 
     def inverse_transform(self, X: Any) -> Numbers:
         """The series that have these coefficients and no others, shaped as at fit."""
-        require_fitted(self)
+        check_is_fitted(self, "input_shape_")
         array = read_array(X)
         if array.shape[1] != self.n_features_out_:
             raise ValueError(
@@ -158,35 +149,21 @@ class FourierTransformer(BasisTransformer):
     def _spectrum(self) -> Spectrum:
         return Spectrum(self.input_shape_[-1], self.complex_input_, self.n_coefficients_)
 
-    def _matrices(self) -> tuple[Floats, Floats] | None:
-        count, length = self.n_coefficients_, self.input_shape_[-1]
-        if self.complex_input_ or count > _FEW_COEFFICIENTS or count * length > 2**18:
-            return None
-        return _fourier_matrices(length, count, self.representation_)
-
     def _forward(self, series: Numbers) -> Numbers:
-        if (matrices := self._matrices()) is None:
-            return in_batches(self._analyze, series, _BATCH_VALUES // series.shape[1] + 1)
-        parts = _product(series, matrices[0])
-        return parts.view(np.complex128) if self.representation_ == "complex" else parts
+        length, is_complex, count = spectrum = self._spectrum()
+        if is_complex or count > _FEW_COEFFICIENTS or count * length > _MOST_WAVE_VALUES:
+            kept = in_batches(self._analyze, series, BATCH_VALUES // length + 1)
+        else:
+            kept = _product(series, _waves(spectrum)).view(np.complex128)
+        return kept if self.representation_ == "complex" else np.hstack([kept.real, kept.imag])
 
     def _backward(self, coefficients: Numbers) -> Numbers:
-        matrices = self._matrices()
-        if matrices and self.representation_ == "complex":
-            return _product(in_double_precision(coefficients, True).view(np.float64), matrices[1])
-        if matrices and coefficients.dtype.kind != "c":
-            return _product(coefficients, matrices[1])
-        return in_batches(
-            self._synthesize, coefficients, _BATCH_VALUES // self.input_shape_[-1] + 1
-        )
+        return in_batches(self._synthesize, coefficients, BATCH_VALUES // self.input_shape_[-1] + 1)
 
     def _analyze(self, series: Numbers) -> Numbers:
         spectrum, series = self._spectrum(), in_double_precision(series, self.complex_input_)
-        kept = np.ascontiguousarray(
-            spectrum.analyze(series, _job_for(series).threads)[:, spectrum.kept]
-        )
-        require_finite(kept)
-        return kept if self.representation_ == "complex" else np.hstack([kept.real, kept.imag])
+        bins = spectrum.analyze(series, _job_for(series).threads)
+        return require_finite(np.ascontiguousarray(bins[:, spectrum.kept]))
 
     def _synthesize(self, coefficients: Numbers) -> Numbers:
         kept = require_finite(in_double_precision(coefficients, coefficients.dtype.kind == "c"))
@@ -237,9 +214,7 @@ class ChebyshevTransformer(BasisTransformer):
         automatic = int(2 * length**0.5)
         self.n_coefficients_ = read_coefficient_count(self.n_coefficients, automatic, most, length)
         self.basis_ = chebvander(np.linspace(-1, 1, length), self.n_coefficients_ - 1).T.copy()
-        self.analysis_ = np.ascontiguousarray(
-            interruptibly(pinv, self.basis_, length * np.finfo(np.float64).eps)
-        )
+        self.analysis_ = np.ascontiguousarray(pinv(self.basis_, length * np.finfo(np.float64).eps))
         return self.n_coefficients_
 
     def _forward(self, series: Numbers) -> Numbers:

@@ -1,19 +1,16 @@
 """Users' vectors and series as arrays of real or complex numbers."""
 
-import math
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from sklearn.exceptions import NotFittedError
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .. import _core
 from ..base.codes import library_of
 from ..base.containers import refuse_other_tables
 from ..base.names import column_names, compare_columns, require_same_names
 from ..base.parameters import check_row_count
-from .records import Numbers, as_doubles
+from .arrays import Numbers, as_doubles
 
 MAX_VALUES_PER_ROW = 1_000_000
 # Sums of squares must neither overflow nor vanish.
@@ -37,7 +34,7 @@ def read_training(estimator: Any, X: Any, *, channels: bool = False) -> Numbers:
     estimator.input_shape_ = array.shape[1:]
     estimator.complex_input_ = array.dtype.kind == "c"
     parts = (array.real, array.imag) if estimator.complex_input_ else (array,)
-    peak = float(np.max([_peak(part) for part in parts]))
+    peak = float(np.max([(part.max(), -float(part.min())) for part in parts]))
     if not peak <= _LARGEST_PEAK:
         raise unusable_values(array)
     if 0 < peak < _SMALLEST_PEAK:
@@ -56,7 +53,7 @@ def _require_time_last(channels: int, length: int) -> None:
 
 def read_like_training(estimator: Any, X: Any, *, channels: bool = False) -> Numbers:
     """Input of the shape seen at fit. Values are checked by the caller, through its results."""
-    require_fitted(estimator)
+    check_is_fitted(estimator, "input_shape_")
     array = read_array(X, channels=channels)
     if (names := column_names(X)) != estimator.column_names_:
         _compare_names(estimator, X, array, names)
@@ -78,12 +75,6 @@ def _compare_names(estimator: Any, X: Any, array: Numbers, names: list[Any] | No
     # Names that are numbers or times may shift from one window of a series to the next.
     if hasattr(estimator, "feature_names_in_") or set(names or ()) == set(trained or ()):
         require_same_names(names, trained)
-
-
-def require_fitted(estimator: Any) -> None:
-    # scikit-learn's own check takes longer than predicting a row.
-    if "input_shape_" not in estimator.__dict__:
-        raise NotFittedError(f"This {type(estimator).__name__} is not fitted yet. Call fit first.")
 
 
 def read_array(X: Any, *, channels: bool = False) -> Numbers:
@@ -111,16 +102,9 @@ def read_array(X: Any, *, channels: bool = False) -> Numbers:
     return array
 
 
-def _peak(values: Numbers) -> float:
-    """The largest absolute value of real numbers, or NaN if there is one."""
-    if values.dtype == np.float64 and values.flags.forc and values.flags.aligned:
-        return _core.lvq.largest_magnitude(values.ravel("K"))
-    return float(np.max([values.max(), -float(values.min())]))
-
-
 def require_finite(numbers: Numbers) -> Numbers:
     """Raises as the core does; `unusable_values` explains it."""
-    if not math.isfinite(_peak(as_doubles(numbers))):
+    if not np.isfinite(as_doubles(numbers)).all():
         raise OverflowError
     return numbers
 

@@ -1,10 +1,21 @@
-"""Work on a few rows at a time, which bounds memory and lets Ctrl-C in."""
+"""Arrays that may be real or complex."""
 
 from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .records import Numbers
+from ..base import Floats
+
+Numbers: TypeAlias = NDArray[Any]  # float64 or complex128
+# Work on this many values at a time bounds memory, and lets Ctrl-C in.
+BATCH_VALUES = 2**21
+
+
+def as_doubles(numbers: Numbers) -> Floats:
+    """Complex numbers as interleaved parts; real ones as they are."""
+    return np.ascontiguousarray(numbers).view(np.float64)
 
 
 def in_double_precision(array: Numbers, is_complex: bool) -> Numbers:

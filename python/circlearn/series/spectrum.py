@@ -7,7 +7,7 @@ from scipy import fft
 
 from ..base import Ints, check_integer
 from ..base.shutdown import ends_before_exit
-from .records import Numbers
+from .arrays import Numbers
 
 
 def read_coefficient_count(wanted: Any, automatic: int, most: int, length: int) -> int:

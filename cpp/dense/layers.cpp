@@ -1,4 +1,4 @@
-#include "support/layers.hpp"
+#include "dense/layers.hpp"
 
 #include <span>
 

@@ -1,0 +1,1 @@
+"""Reading series and vectors, real or complex, and turning series into coefficients."""
