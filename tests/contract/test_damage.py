@@ -1,6 +1,5 @@
 """An edited attribute or a damaged saved model raises; it never reads out of bounds."""
 
-import warnings
 from contextlib import contextmanager
 
 import numpy as np
@@ -60,7 +59,7 @@ def attempt(call, X):
     """The result, or None for an error that leaves the process sound."""
     try:
         return call(X)
-    except (MemoryError, SystemError):
+    except SystemError:
         raise
     except Exception:
         return None
@@ -72,7 +71,7 @@ def results_of_damage(model, call, X, damages):
     assert len(expected) == len(X)
     for path, holder, key in places(model):
         for value in damages(holder[key]):
-            with replaced(holder, key, value), warnings.catch_warnings(action="ignore"):
+            with replaced(holder, key, value):
                 found = attempt(call, X)
             raised += found is None
             results += [] if found is None else [(path, found)]
@@ -99,6 +98,7 @@ def test_a_wrong_shape_raises_unless_it_changes_nothing(fitted):
 
 
 @each(ALL)
+@pytest.mark.filterwarnings("ignore")
 def test_a_wrong_value_raises_or_scores_every_row(fitted):
     model, X = fitted
     expected, results = results_of_damage(model, calls(model)[-1], X, wrong_values)

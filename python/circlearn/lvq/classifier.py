@@ -22,11 +22,7 @@ from ..base import (
 )
 from ..base.labels import require_classes, require_label_count
 from ..series.arrays import BATCH_VALUES, Numbers, as_doubles, in_batches, in_double_precision
-from ..series.reading import (
-    read_like_training,
-    read_training,
-    unusable_values,
-)
+from ..series.reading import read_like_training, read_training, unusable_values
 from .axes import Space, find_axes, project
 from .model import Task, learn
 from .recipe import Recipe

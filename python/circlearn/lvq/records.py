@@ -4,9 +4,10 @@ The core sees *packed* rows of doubles: `pairs` complex features as interleaved 
 parts, then the real features.
 """
 
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..base import Floats, Ints
 from ..series.arrays import Numbers
@@ -16,6 +17,9 @@ class Samples(NamedTuple):
     rows: Floats
     labels: Ints
     weights: Floats  # sum to 1
+
+    def take(self, chosen: NDArray[Any]) -> "Samples":
+        return Samples(self.rows[chosen], self.labels[chosen], self.weights[chosen])
 
 
 class Problem(NamedTuple):

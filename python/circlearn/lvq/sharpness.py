@@ -63,7 +63,7 @@ def _halves(samples: Samples, model: Model) -> list[NDArray[np.bool_]]:
 
 
 def _learn_without(task: Task, held_out: NDArray[np.bool_], job: Job) -> Model:
-    rows, labels, weights = (part[~held_out] for part in task.samples)
+    rows, labels, weights = task.samples.take(~held_out)
     share = float(weights.sum())
     lesser = task._replace(
         samples=Samples(rows, labels, weights / share),
@@ -78,5 +78,5 @@ def _distances(model: Model, samples: Samples, chosen: NDArray[np.intp], job: Jo
         # Multiples of the golden ratio spread evenly, and fall in step with no pattern of labels.
         spread = np.arange(_MEASURED_ROWS) * _GOLDEN_RATIO % 1
         chosen = chosen[(spread * len(chosen)).astype(np.intp)]
-    rows, labels, weights = (part[chosen] for part in samples)
+    rows, labels, weights = samples.take(chosen)
     return Samples(_core.lvq.class_distances(model.predictor, rows, job), labels, weights)

@@ -12,13 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from .. import _core
 from ..base import Estimator, Floats, Job, all_or_nothing, check_choice, count_threads, public
 from .arrays import BATCH_VALUES, Numbers, as_doubles, in_batches, in_double_precision
-from .reading import (
-    read_array,
-    read_like_training,
-    read_training,
-    require_finite,
-    unusable_values,
-)
+from .reading import read_array, read_like_training, read_training, require_finite, unusable_values
 from .spectrum import Spectrum, read_coefficient_count
 
 _VALUES_WORTH_SHARING = 2**16
