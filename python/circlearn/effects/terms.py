@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from ..base import Floats
 from ..base.codes import as_builtin
 from ..columns import State, Table
 from ..columns.decoding import conform
@@ -22,7 +21,7 @@ class Term(NamedTuple):
     part: int  # of a Table: 0 for the phases, 1 for the linear columns
     columns: slice
 
-    def of(self, table: Table) -> Floats:
+    def of(self, table: Table) -> NDArray[Any]:
         return table[self.part][:, self.columns]
 
 
