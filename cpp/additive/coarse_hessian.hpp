@@ -1,13 +1,21 @@
-// The Hessian P + Φᵀ diag(curvatures) Φ as a dense matrix, on the design's knots or fewer.
+// The Hessian P + Φᵀ diag(curvatures) Φ as a dense matrix, on the design's basis or a coarser one.
 #pragma once
 
 #include "additive/design.hpp"
+#include "additive/lookup.hpp"
 
-namespace circlearn::newton {
+namespace circlearn::additive {
 
-// The lower triangle. A curve of `coarse` with fewer knots than the design's has no curvature:
-// its last weight is left uncoupled.
-Matrix coarse_hessian(const Design& design, const Vector& curvatures, const Space& coarse,
-                      Team& team);
+inline constexpr Index kNoTerm = -1;
 
-}  // namespace circlearn::newton
+struct CoarseBasis {
+  Basis basis;                         // null for a term that is left out
+  std::vector<std::vector<Hat>> hats;  // for each lookup block that is coarsened, and else empty
+};
+
+// The lower triangle. If a diagonal term that the basis leaves out is `eliminated`, the result is
+// the Schur complement, for which `inverse_diagonal` is the inverse of that term's own Hessian.
+Matrix coarse_hessian(const Design& design, const Vector& curvatures, const CoarseBasis& coarse,
+                      Index eliminated, const Vector& inverse_diagonal, Team& team);
+
+}  // namespace circlearn::additive

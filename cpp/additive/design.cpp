@@ -1,75 +1,88 @@
 #include "additive/design.hpp"
 
-namespace circlearn::newton {
+#include "additive/lookup.hpp"
 
-template <class MakeCurve>
-void Design::make_curves(Index count, Team& team, const MakeCurve& make) {
-  std::vector<Knots> knots(count);
-  curves_.resize(count);
-  team.run_if(rows_ * count > 10'000, count,
-              [&](Index curve) { curves_[curve] = make(curve, knots[curve]); });
-  space_ = Space(std::move(knots), features_.size());
-  for (Index curve = 0; curve < count; ++curve) curves_[curve].attach(space_.knots(curve));
+namespace circlearn::additive {
+
+template <class MakeBlock>
+void Design::make_blocks(Index count, Team& team, const MakeBlock& make) {
+  blocks_.resize(count);
+  for_each_block(team, [&](Index term) { blocks_[term] = make(term); });
+  std::vector<BasisPtr> bases(count);
+  std::ranges::transform(blocks_, bases.begin(), &Block::basis);
+  basis_ = Basis(std::move(bases));
+  lookups_ = std::ranges::count_if(blocks_, &Block::lookup);
 }
 
-Design::Design(const FeatureMap& map, const Table& table, const Rows& rows, int max_bits,
-               Team& team)
-    : rows_(std::ssize(rows)), features_(map, table, rows, team) {
-  make_curves(map.curves(), team, [&](Index curve, Knots& knots) {
-    return CurveTerm(map, table, curve, rows, max_bits, knots);
+Design::Design(const Terms& terms, const Table& table, const Rows& rows, int max_bits, Team& team)
+    : rows_(std::ssize(rows)) {
+  make_blocks(std::ssize(terms), team,
+              [&](Index term) { return terms[term]->block(table, rows, max_bits, team); });
+}
+
+Design::Design(const Terms& terms, const Basis& grid, const Table& table, const Rows& rows,
+               Team& team, const Design* sibling)
+    : rows_(std::ssize(rows)) {
+  make_blocks(grid.terms(), team, [&](Index term) {
+    if (sibling && sibling->basis_.size(term) == grid.size(term)) return sibling->blocks_[term];
+    return terms[term]->block_on_grid(grid.term(term), table, rows, team);
   });
 }
 
-Design::Design(const Design& parent, const Rows& rows, Team& team)
-    : rows_(std::ssize(rows)), features_(parent.features_, rows, team) {
-  make_curves(parent.space_.curves(), team, [&](Index curve, Knots& knots) {
-    return CurveTerm(parent.curves_[curve], rows, knots);
-  });
+Design::Design(const Design& parent, const Rows& rows, Team& team) : rows_(std::ssize(rows)) {
+  make_blocks(parent.basis_.terms(), team,
+              [&](Index term) { return parent.blocks_[term]->subset(rows, team); });
 }
 
-bool Design::is_rounded() const { return std::ranges::any_of(curves_, &CurveTerm::is_rounded); }
-
-Space Design::space_of(const Rows& rows, Team& team) const {
-  std::vector<Knots> knots(space_.curves());
-  space_.for_each_curve(
-      team, [&](Index curve) { const CurveTerm unused(curves_[curve], rows, knots[curve]); });
-  return {std::move(knots), features_.size()};
+bool Design::is_rounded() const {
+  return std::ranges::any_of(
+      blocks_, [](const BlockPtr& own) { return own->lookup() && own->lookup()->is_rounded(); });
 }
 
-Vector Design::scores(const Vector& weights, Team& team) const {
-  Vector result(rows_);
-  // Fresh pages are dear to touch, so threads share even this.
-  team.for_chunks(rows_, 1 << 18, [&](Index begin, Index count) {
-    result.segment(begin, count).setConstant(Space::intercept(weights));
+bool Design::has_dear_rows() const { return std::ranges::any_of(blocks_, &Block::has_dear_rows); }
+
+Vector Design::scores(const VectorView& weights, Team& team) const {
+  // Many blocks are shared out in groups, so that a block's weights stay with one thread.
+  const Index group = std::max<Index>(16, ceil_div(basis_.terms(), 8));
+  std::vector<Vector> sums(std::max<Index>(ceil_div(basis_.terms(), group), 1));
+  team.run_if(rows_ > 500, std::ssize(sums), [&](Index task) {
+    sums[task].resize(rows_);
+    // Fresh pages are dear to touch, so threads share even this.
+    team.for_chunks(rows_, 1 << 18, [&](Index begin, Index count) {
+      sums[task].segment(begin, count).setConstant(task == 0 ? Basis::intercept(weights) : 0.0);
+    });
+    for (Index term = task * group; term < std::min((task + 1) * group, basis_.terms()); ++term) {
+      blocks_[term]->add_scores(basis_.part(weights, term), sums[task], team);
+    }
   });
-  for (Index curve = 0; curve < space_.curves(); ++curve) {
-    curves_[curve].add_scores(space_.curve_part(weights, curve), result, team);
-  }
-  features_.add_scores(space_.feature_part(weights), result, team);
-  return result;
+  for (Index task = 1; task < std::ssize(sums); ++task) sums[0] += sums[task];
+  return std::move(sums[0]);
 }
 
-Vector Design::load(const Vector& beta, Team& team) const {
-  Vector result(space_.size());
-  team.run_if(rows_ * space_.curves() > 15'000, space_.curves(), [&](Index curve) {
-    curves_[curve].set_load(beta, space_.curve_part(result, curve), team);
-  });
-  features_.set_load(beta, space_.feature_part(result), team);
-  Space::intercept(result) = beta.sum();
+void Design::set_transposed(Index term, const Vector& beta, VectorSpan dual, Team& team) const {
+  dual.setZero();
+  blocks_[term]->add_sums(beta, dual, team);
+  basis_.term(term)->spread_unknown(dual);
+}
+
+Vector Design::transposed(const Vector& beta, Team& team) const {
+  Vector result(basis_.size());
+  for_each_block(team,
+                 [&](Index term) { set_transposed(term, beta, basis_.part(result, term), team); });
+  Basis::intercept(result) = beta.sum();
   return result;
 }
 
 Matrix Design::gram(Team& team) const {
   Matrix result = Matrix::Zero(rows_, rows_);
-  for (const CurveTerm& curve : curves_) curve.add_gram(result, team);
-  features_.add_gram(result, team);
+  for (const BlockPtr& block : blocks_) block->add_gram(result, team);
   return result;
 }
 
 double Design::kernel_scale() const {
-  const Index sample = std::min<Index>(rows_, 64);
-  return static_cast<double>(2 * space_.curves() + 1) +
-         features_.features(0, sample).squaredNorm() / static_cast<double>(sample);
+  double scale = 1.0;
+  for (const BlockPtr& block : blocks_) scale += block->kernel_scale();
+  return scale;
 }
 
-}  // namespace circlearn::newton
+}  // namespace circlearn::additive

@@ -3,7 +3,7 @@
 
 #include "additive/design.hpp"
 
-namespace circlearn::newton {
+namespace circlearn::additive {
 
 // When an iterative solve may stop; small systems are solved exactly.
 struct Accuracy {
@@ -13,7 +13,26 @@ struct Accuracy {
   double largest_gain;
 };
 
-Vector newton_direction(const Design& design, const Rows& curved, const Vector& curvatures,
-                        const Vector& gradient, Accuracy accuracy, Team& team);
+// Solves one Newton system after another, and learns from each how to solve the next.
+class DirectionSolver {
+ public:
+  explicit DirectionSolver(Team& team) : team_(team) {}
 
-}  // namespace circlearn::newton
+  Vector solve(const Design& design, const Rows& curved, const Vector& curvatures,
+               const Vector& gradient, Accuracy accuracy);
+
+  // Of conjugate gradients, in all systems so far.
+  [[nodiscard]] Index iterations() const { return iterations_; }
+
+ private:
+  struct System;
+
+  Vector solve_cheapest(const System& system);
+  bool solve_in_weights(const System& system, Index budget, Index max_iterations,
+                        Vector& direction);
+
+  Team& team_;
+  Index iterations_ = 0;
+};
+
+}  // namespace circlearn::additive

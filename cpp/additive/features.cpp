@@ -1,59 +1,75 @@
-#include "additive/features.hpp"
-
+// A kernel's dense features: exact ones, or kernel values against landmarks.
+#include "additive/dense.hpp"
+#include "additive/terms.hpp"
 #include "kernels/circle.hpp"
+#include "kernels/kernel.hpp"
 
-namespace circlearn {
+namespace circlearn::additive {
+namespace {
 
-bool FeatureMap::is_exact(const KernelSpec& spec) {
-  if (spec.profile == Profile::kJoint) return false;
-  if (spec.wave == Wave::kCosine) return spec.harmonics.size() > 0;
-  return spec.profile == Profile::kPower && spec.degree <= 2;
-}
+// Each angle's (cos, sin) for each harmonic, and then the linear columns.
+class ExactFeatures final : public DenseTerm {
+ public:
+  ExactFeatures(const Vector& harmonics, Index angles, Index linear)
+      : DenseTerm(2 * harmonics.size() * angles + linear),
+        harmonics_(harmonics),
+        angles_(angles),
+        linear_(linear) {}
 
-FeatureMap::FeatureMap(const KernelSpec& spec, Index linear_columns,
-                       const std::optional<Landmarks>& landmarks)
-    : spec_(&spec), landmarks_(landmarks) {
-  if (landmarks) {
-    raw_size_ = landmarks->points.rows();
-    require(landmarks->points.cols() == spec.angle_coordinates() + linear_columns &&
-                (landmarks->whitening.cols() == 0 || landmarks->whitening.rows() == raw_size_),
-            "the landmarks do not match the table");
-    landmark_gaps_ = landmarks->points.hasNaN();
-    return;
-  }
-  require(is_exact(spec), "this kernel has no exact features");
-  angle_curves_ = spec.wave == Wave::kTriangle ? spec.angles : 0;
-  rank_curves_ = spec.ranked ? linear_columns : 0;
-  raw_size_ =
-      (spec.angles - angle_curves_) * 2 * spec.harmonics.size() + linear_columns - rank_curves_;
-}
-
-CurveKind FeatureMap::curve_kind(Index curve) const {
-  return curve < angle_curves_ && spec_->degree == 2 ? CurveKind::kSpline : CurveKind::kTriangle;
-}
-
-const double* FeatureMap::curve_column(const Table& table, Index curve) const {
-  return curve < angle_curves_ ? table.phases.col(curve).data()
-                               : table.linear.col(curve - angle_curves_).data();
-}
-
-Matrix FeatureMap::raw_features(const MatrixView& phases, const MatrixView& linear) const {
-  Matrix features(std::max(phases.rows(), linear.rows()), raw_size_);
-  if (landmarks_) {
-    const Matrix points = embed(*spec_, phases, linear);
-    Kernel<double>(*spec_, landmark_gaps_ || points.hasNaN())
-        .fill(points, landmarks_->points, features);
+  [[nodiscard]] Matrix raw_features(const Table& table, RowRange rows) const override {
+    if (angles_ == 0) return take(table.linear, rows);
+    Matrix features(rows.count, size());
+    const Matrix phases = take(table.phases, rows);
+    const Index width = 2 * harmonics_.size();
+    for (Index column = 0; column < angles_; ++column) {
+      auto waves = features.middleCols(column * width, width);
+      write_harmonics(phases.col(column).data(), waves);
+      for (Index wave = 0; wave < width; ++wave) waves.col(wave) *= std::sqrt(harmonics_[wave / 2]);
+    }
+    if (linear_ > 0) features.rightCols(linear_) = take(table.linear, rows);
     return features;
   }
-  const Index width = 2 * spec_->harmonics.size();
-  for (Index column = 0; column < spec_->angles - angle_curves_; ++column) {
-    auto waves = features.middleCols(column * width, width);
-    write_harmonics(phases.col(column).data(), waves);
-    for (Index wave = 0; wave < width; ++wave)
-      waves.col(wave) *= std::sqrt(spec_->harmonics[wave / 2]);
+
+ private:
+  const Vector& harmonics_;
+  Index angles_;
+  Index linear_;
+};
+
+class LandmarkFeatures final : public DenseTerm {
+ public:
+  LandmarkFeatures(const KernelSpec& spec, const Landmarks& landmarks)
+      : DenseTerm(landmarks.points.rows(), &landmarks.whitening),
+        spec_(spec),
+        points_(landmarks.points),
+        gaps_(points_.hasNaN()) {}
+
+  [[nodiscard]] Matrix raw_features(const Table& table, RowRange rows) const override {
+    const Matrix points =
+        embed(spec_, take(table.phases, rows), take(table.linear, rows), take(table.codes, rows));
+    Matrix features(rows.count, points_.rows());
+    Kernel<double>(spec_, gaps_ || points.hasNaN()).fill(points, points_, features);
+    return features;
   }
-  if (reads_linear()) features.rightCols(linear.cols()) = linear;
-  return features;
+
+ private:
+  const KernelSpec& spec_;
+  const RowMatrixView& points_;
+  bool gaps_;
+};
+
+}  // namespace
+
+void add_features(const KernelSpec& spec, Index linear_columns, Terms& terms) {
+  const Index angles = spec.wave == Wave::kCosine ? spec.angles : 0;
+  const Index linear = spec.ranked ? 0 : linear_columns;
+  if (angles + linear > 0) {
+    terms.push_back(std::make_unique<ExactFeatures>(spec.harmonics, angles, linear));
+  }
 }
 
-}  // namespace circlearn
+void add_landmarks(const KernelSpec& spec, const Landmarks& landmarks, Terms& terms) {
+  terms.push_back(std::make_unique<LandmarkFeatures>(spec, landmarks));
+}
+
+}  // namespace circlearn::additive

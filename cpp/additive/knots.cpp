@@ -1,23 +1,23 @@
 #include "additive/knots.hpp"
 
-namespace circlearn {
+namespace circlearn::additive {
 namespace {
 
-// The function P⁻¹ load has slope (first_flux − Σ loads so far) / stiffness.
+// The function P⁻¹ dual has slope (first_flux − Σ entries so far) / stiffness.
 struct Start {
   double value;
   double flux;
 };
 
-Start solve_start(const Knots& knots, const VectorView& load) {
+Start solve_start(const Knots& knots, const VectorView& dual) {
   double total = 0.0;
   double moment = 0.0;
   for (Index knot = 1; knot < knots.count(); ++knot) {
-    total += load[knot];
-    moment += load[knot] * (1 - knots.positions[knot] * kPositionStep);
+    total += dual[knot];
+    moment += dual[knot] * (1 - knots.positions[knot] * kPositionStep);
   }
-  if (knots.is_spline()) return {(load[0] + total) / knots.ground(), moment};
-  const double flux = (total - load[0]) / 2;
+  if (knots.is_spline()) return {(dual[0] + total) / knots.ground(), moment};
+  const double flux = (total - dual[0]) / 2;
   return {(moment - flux) / (2 * knots.stiffness()), flux};
 }
 
@@ -37,7 +37,7 @@ void for_each_interval(const Knots& fine, const Knots& coarse, const Visit& visi
 }  // namespace
 
 double Knots::bump_area() const {
-  if (!is_spline()) return 0.0;
+  if (!curved) return 0.0;
   // Separate sums let the loop vectorise.
   Eigen::Array<double, 8, 1> cubes = decltype(cubes)::Zero();
   const auto add = [&](Index knot, Index sum) {
@@ -53,11 +53,9 @@ double Knots::bump_area() const {
   return (cubes.sum() + last * last * last) / 6;
 }
 
-double Knots::curvature_penalty() const {
-  return is_spline() ? 2 * stiffness() * bump_area() : 1.0;
-}
+double Knots::curvature_penalty() const { return curved ? 2 * stiffness() * bump_area() : 1.0; }
 
-double Knots::mean(const VectorView& weights) const {
+double Knots::unknown_score(const VectorView& weights) const {
   if (!is_spline()) return 0.0;
   double area = width(count() - 1) * weights[0];
   for (Index knot = 0; knot < count(); ++knot) {
@@ -66,18 +64,18 @@ double Knots::mean(const VectorView& weights) const {
   return area / 2 + (weights[count()] == 0 ? 0.0 : weights[count()] * bump_area());
 }
 
-void Knots::spread_unknown_load(Eigen::Ref<Vector> load) const {
-  const double unknown = load[count()];
+void Knots::spread_unknown(VectorSpan dual) const {
+  const double unknown = dual[count()];
   if (unknown == 0) return;
-  load[count()] *= bump_area();
+  dual[count()] *= bump_area();
   if (!is_spline()) return;
-  load[0] += unknown / 2 * width(count() - 1);
+  dual[0] += unknown / 2 * width(count() - 1);
   for (Index knot = 0; knot < count(); ++knot) {
-    load[knot] += unknown / 2 * (at(knot + 1) - at(std::max<Index>(knot - 1, 0)));
+    dual[knot] += unknown / 2 * (at(knot + 1) - at(std::max<Index>(knot - 1, 0)));
   }
 }
 
-void Knots::add_penalty(const VectorView& weights, Eigen::Ref<Vector> load) const {
+void Knots::add_penalty(const VectorView& weights, VectorSpan dual) const {
   const Index last = count() - 1;
   const double scale = stiffness() / kPositionStep;
   const double closing = stiffness() * (wrap() * weights[0] - weights[last]) / width(last);
@@ -85,34 +83,48 @@ void Knots::add_penalty(const VectorView& weights, Eigen::Ref<Vector> load) cons
   for (Index knot = 0; knot < last; ++knot) {
     const double flux =
         scale * (weights[knot + 1] - weights[knot]) / (positions[knot + 1] - positions[knot]);
-    load[knot] += arriving - flux;
+    dual[knot] += arriving - flux;
     arriving = flux;
   }
-  load[last] += arriving - closing;
-  if (weights[count()] != 0) load[count()] += curvature_penalty() * weights[count()];
+  dual[last] += arriving - closing;
+  if (weights[count()] != 0) dual[count()] += curvature_penalty() * weights[count()];
 }
 
-void Knots::invert_penalty(Eigen::Ref<Vector> load) const {
-  auto [value, flux] = solve_start(*this, load);
+void Knots::add_penalty_matrix(MatrixSpan matrix) const {
+  for (Index knot = 0; knot < count(); ++knot) {
+    const double link = stiffness() / width(knot);
+    const Index next = (knot + 1) % count();
+    const double coupling = next == 0 ? -wrap() * link : -link;
+    matrix(knot, knot) += link;
+    matrix(next, next) += link;
+    matrix(knot, next) += coupling;
+    matrix(next, knot) += coupling;
+  }
+  matrix(0, 0) += ground();
+  matrix(count(), count()) += curvature_penalty();
+}
+
+void Knots::invert_penalty(VectorSpan dual) const {
+  auto [value, flux] = solve_start(*this, dual);
   const double scale = kPositionStep / stiffness();
-  load[0] = value;
+  dual[0] = value;
   for (Index knot = 1; knot < count(); ++knot) {
     value += flux * (scale * (positions[knot] - positions[knot - 1]));
-    flux -= std::exchange(load[knot], value);
+    flux -= std::exchange(dual[knot], value);
   }
-  if (load[count()] != 0) load[count()] /= curvature_penalty();
+  if (dual[count()] != 0) dual[count()] /= curvature_penalty();
 }
 
-double Knots::dual_square_norm(const VectorView& load) const {
-  auto [value, flux] = solve_start(*this, load);
+double Knots::dual_square_norm(const VectorView& dual) const {
+  auto [value, flux] = solve_start(*this, dual);
   double energy = 0.0;
   for (Index knot = 1; knot < count(); ++knot) {
     energy += flux * flux * (kPositionStep * (positions[knot] - positions[knot - 1]));
-    flux -= load[knot];
+    flux -= dual[knot];
   }
   energy += flux * flux * width(count() - 1);
   const double bump =
-      load[count()] == 0 ? 0.0 : load[count()] * load[count()] / curvature_penalty();
+      dual[count()] == 0 ? 0.0 : dual[count()] * dual[count()] / curvature_penalty();
   return energy / stiffness() + ground() * value * value + bump;
 }
 
@@ -129,9 +141,10 @@ double Knots::square_norm(const VectorView& weights) const {
          ground() * weights[0] * weights[0] + (bend == 0 ? 0.0 : curvature_penalty() * bend * bend);
 }
 
-void Knots::add_interpolated(const Knots& source, const VectorView& source_weights,
-                             Eigen::Ref<Vector> weights) const {
-  const double curvature = is_spline() ? source_weights[source.count()] : 0.0;
+void Knots::add_interpolated(const TermBasis& basis, const VectorView& source_weights,
+                             VectorSpan weights) const {
+  const auto& source = static_cast<const Knots&>(basis);
+  const double curvature = source.curved ? source_weights[source.count()] : 0.0;
   for_each_interval(
       *this, source, [&](Index interval, Index first, Index last, double start, double span) {
         const double left = source_weights[interval];
@@ -143,13 +156,14 @@ void Knots::add_interpolated(const Knots& source, const VectorView& source_weigh
           weights[knot] += left + along * (slope - curvature * along);
         }
       });
-  weights[count()] += curvature;
+  if (source.curved == curved) weights[count()] += source_weights[source.count()];
 }
 
-void Knots::restrict_load(const VectorView& load, const Knots& target,
-                          Eigen::Ref<Vector> target_load) const {
-  target_load.setZero();
-  double bump = load[count()];
+void Knots::restrict_dual(const VectorView& dual, const TermBasis& basis,
+                          VectorSpan target_dual) const {
+  const auto& target = static_cast<const Knots&>(basis);
+  target_dual.setZero();
+  double bump = dual[count()];
   for_each_interval(
       *this, target, [&](Index interval, Index first, Index last, double start, double span) {
         double total = 0.0;
@@ -157,16 +171,46 @@ void Knots::restrict_load(const VectorView& load, const Knots& target,
         double bent = 0.0;
         for (Index knot = first; knot < last; ++knot) {
           const double along = positions[knot] * kPositionStep - start;
-          total += load[knot];
-          moment += load[knot] * along;
-          bent += load[knot] * (along * (span - along));
+          total += dual[knot];
+          moment += dual[knot] * along;
+          bent += dual[knot] * (along * (span - along));
         }
         const bool closing = interval + 1 == target.count();
-        target_load[interval] += total - moment / span;
-        target_load[closing ? 0 : interval + 1] += (closing ? wrap() : 1.0) * moment / span;
+        target_dual[interval] += total - moment / span;
+        target_dual[closing ? 0 : interval + 1] += (closing ? wrap() : 1.0) * moment / span;
         bump += bent;
       });
-  target_load[target.count()] = is_spline() ? bump : 0.0;
+  target_dual[target.count()] = target.curved ? bump : curved ? 0.0 : dual[count()];
 }
 
-}  // namespace circlearn
+std::shared_ptr<const LookupBasis> Knots::subset(const Rows& entries) const {
+  std::vector<Position> kept(entries.size());
+  for (std::size_t i = 0; i < entries.size(); ++i) kept[i] = positions[entries[i]];
+  return std::make_shared<Knots>(kind, std::move(kept));
+}
+
+void Knots::add_gram(const Slots& slots, Matrix& gram) const {
+  const Index rows = gram.rows();
+  Eigen::ArrayXd places(rows);
+  Eigen::ArrayXd signs(rows);  // zero for an unknown angle
+  for (Index i = 0; i < rows; ++i) {
+    places[i] = at(slots[i] / 2);
+    signs[i] = slots[i] / 2 == count() ? 0.0 : slots[i] % 2 == 1 ? -1.0 : 1.0;
+  }
+  // The spline's penalty inverts to 1 + a Brownian bridge, which an unknown angle averages.
+  const Eigen::ArrayXd averaged = signs * 16 * places * (1 - places) + (1 - signs) * (8.0 / 3);
+  for (Index j = 0; j < rows; ++j) {
+    auto entries = gram.col(j).tail(rows - j).array();
+    const auto others = places.tail(rows - j), other_signs = signs.tail(rows - j);
+    if (!is_spline()) {
+      entries += signs[j] * other_signs * (1 - 2 * (others - places[j]).abs());
+    } else if (signs[j] == 0) {
+      entries += 1 + averaged.tail(rows - j);
+    } else {
+      entries +=
+          1 + 32 * (others.min(places[j]) - others * places[j]) + (1 - other_signs) * averaged[j];
+    }
+  }
+}
+
+}  // namespace circlearn::additive

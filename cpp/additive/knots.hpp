@@ -6,19 +6,17 @@
 // Weights are the m values at the knots and then a curvature c: between knots a and b, f is the
 // chord plus c (t − a)(b − t). Only the spline curves, and only when some angles are unknown.
 // Its level is redundant with the intercept, so instead of ∫f = 0, which would couple all knots,
-// the penalty holds f(0)²; an unknown angle then scores ∫f. A load is a vector dual to weights.
+// the penalty holds f(0)²; an unknown angle then scores ∫f.
 #pragma once
 
 #include <bit>
-#include <vector>
 
-#include "support/arrays.hpp"
+#include "additive/lookup.hpp"
 
-namespace circlearn {
+namespace circlearn::additive {
 
 enum class CurveKind : std::uint8_t { kSpline, kTriangle };
 
-using Position = std::uint32_t;
 inline constexpr double kPositionStep = 0x1p-32;
 
 struct Placement {
@@ -38,12 +36,15 @@ inline Placement place(CurveKind kind, double phase, int dropped_bits = 0) {
   return folded ? Placement{fixed << 1, (fixed >> 31) != 0} : Placement{fixed, false};
 }
 
-struct Knots {
-  CurveKind kind = CurveKind::kSpline;
+struct Knots final : LookupBasis {
+  CurveKind kind;
   std::vector<Position> positions;  // ascending, and the first is 0
+  bool curved;                      // otherwise the curvature has no effect
+
+  Knots(CurveKind own_kind, std::vector<Position> own_positions, bool may_curve = true)
+      : kind(own_kind), positions(std::move(own_positions)), curved(may_curve && is_spline()) {}
 
   [[nodiscard]] Index count() const { return std::ssize(positions); }
-  [[nodiscard]] Index size() const { return count() + 1; }
   [[nodiscard]] bool is_spline() const { return kind == CurveKind::kSpline; }
   // f(1) = wrap() · f(0)
   [[nodiscard]] double wrap() const { return is_spline() ? 1.0 : -1.0; }
@@ -57,22 +58,24 @@ struct Knots {
   [[nodiscard]] double bump_area() const;
   [[nodiscard]] double curvature_penalty() const;
 
-  // The score of an unknown angle, and its transpose, which spreads the load in the last slot.
-  [[nodiscard]] double mean(const VectorView& weights) const;
-  void spread_unknown_load(Eigen::Ref<Vector> load) const;
-
-  // With P the penalty matrix: load += P weights; load ← P⁻¹ load; loadᵀ P⁻¹ load; weightsᵀ P
-  // weights.
-  void add_penalty(const VectorView& weights, Eigen::Ref<Vector> load) const;
-  void invert_penalty(Eigen::Ref<Vector> load) const;
-  [[nodiscard]] double dual_square_norm(const VectorView& load) const;
-  [[nodiscard]] double square_norm(const VectorView& weights) const;
-
-  // weights += the function that `source_weights` describe on `source`; and the transpose.
-  void add_interpolated(const Knots& source, const VectorView& source_weights,
-                        Eigen::Ref<Vector> weights) const;
-  void restrict_load(const VectorView& load, const Knots& target,
-                     Eigen::Ref<Vector> target_load) const;
+  [[nodiscard]] Index size() const override { return count() + 1; }
+  void add_penalty(const VectorView& weights, VectorSpan dual) const override;
+  void add_penalty_matrix(MatrixSpan matrix) const override;
+  void invert_penalty(VectorSpan dual) const override;
+  [[nodiscard]] double square_norm(const VectorView& weights) const override;
+  [[nodiscard]] double dual_square_norm(const VectorView& dual) const override;
+  void add_interpolated(const TermBasis& basis, const VectorView& source_weights,
+                        VectorSpan weights) const override;
+  void restrict_dual(const VectorView& dual, const TermBasis& basis,
+                     VectorSpan target_dual) const override;
+  void spread_unknown(VectorSpan dual) const override;
+  [[nodiscard]] double unknown_score(const VectorView& weights) const override;
+  [[nodiscard]] std::shared_ptr<const LookupBasis> subset(const Rows& entries) const override;
+  void add_gram(const Slots& slots, Matrix& gram) const override;
+  [[nodiscard]] double kernel_scale() const override { return 2.0; }
+  // These two are in knots_preconditioner.cpp.
+  [[nodiscard]] Smoother smoother(Vector totals) const override;
+  [[nodiscard]] Coarsening coarsen(const Vector& totals, Index allowance) const override;
 };
 
-}  // namespace circlearn
+}  // namespace circlearn::additive

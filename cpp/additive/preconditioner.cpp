@@ -1,90 +1,107 @@
 #include "additive/preconditioner.hpp"
 
-#include "additive/coarse_hessian.hpp"
-
-namespace circlearn::newton {
+namespace circlearn::additive {
 namespace {
 
-// The most knots that each curve may keep: curves with few leave their share to the others.
-Index knot_allowance(const Space& space, Index budget) {
-  std::vector<Index> counts(space.curves());
-  for (Index curve = 0; curve < space.curves(); ++curve) counts[curve] = space.knots(curve).count();
+// The most entries that each term may keep: terms with few leave their share to the others.
+Index allowance_of(const Design& design, Index eliminated, Index budget) {
+  std::vector<Index> counts;
+  for (Index term = 0; term < design.lookups(); ++term) {
+    if (term != eliminated) counts.push_back(design.basis().size(term) - 1);
+  }
   std::ranges::sort(counts);
-  Index left = space.curves();
+  Index left = std::ssize(counts);
   for (const Index count : counts) {
-    if (count * left > budget) return std::max<Index>(budget / left, 2);
+    if (count * left > budget) return budget / left;
     budget -= count;
     --left;
   }
   return std::numeric_limits<Index>::max();
 }
 
-// Knots go where the rows are, but less than in proportion, as the reach of the penalty does.
-Knots thin(const Knots& knots, const Vector& totals, Index allowance) {
-  if (knots.count() <= allowance) return knots;
-  Vector mass(knots.count());
-  for (Index knot = 0; knot < knots.count(); ++knot)
-    mass[knot] = std::sqrt(totals[knot] * std::min(knots.width(knot), 0.02));
-  const double share = mass.sum() / static_cast<double>(allowance);
-  Knots thinned{knots.kind, {0}};
-  double gathered = 0.0;
-  for (Index knot = 1; knot < knots.count() && thinned.count() < allowance; ++knot) {
-    gathered += mass[knot - 1];
-    if (gathered < share * static_cast<double>(thinned.count())) continue;
-    thinned.positions.push_back(knots.positions[knot]);
-  }
-  return thinned;
-}
-
-Space thin(const Design& design, const Vector& curvatures, Index budget, Team& team) {
-  const Space& space = design.space();
-  const Index allowance = knot_allowance(space, budget);
-  std::vector<Knots> curves(space.curves());
-  space.for_each_curve(team, [&](Index curve) {
-    curves[curve] =
-        thin(space.knots(curve), design.curve(curve).knot_totals(curvatures), allowance);
-  });
-  return {std::move(curves), space.features()};
-}
-
 }  // namespace
 
-Preconditioner::Preconditioner(const Design& design, const Vector& curvatures, Index knot_budget,
-                               Team& team)
-    : space_(design.space()),
-      coarse_(thin(design, curvatures, knot_budget, team)),
-      factor_(coarse_hessian(design, curvatures, coarse_, team), team),
-      smoothers_(space_.curves()) {
-  space_.for_each_curve(team, [&](Index curve) {
-    if (!is_thinned(curve)) return;
-    smoothers_[curve] =
-        CurveSmoother(space_.knots(curve), design.curve(curve).knot_totals(curvatures));
-  });
+Preconditioner::Preconditioner(const Design& design, const Vector& curvatures, Index eliminated,
+                               Index budget, Team& team)
+    : design_(design),
+      curvatures_(curvatures),
+      eliminated_(eliminated),
+      smoothers_(design.basis().terms()),
+      with_intercept_(smoothers_.size()),
+      coarse_(prepare_terms(budget, team)),
+      factor_(coarse_hessian(design, curvatures, coarse_, eliminated, inverse_diagonal_, team),
+              team) {
+  coarse_.hats.clear();
 }
 
-bool Preconditioner::is_thinned(Index curve) const {
-  return coarse_.knots(curve).count() < space_.knots(curve).count();
-}
-
-Vector Preconditioner::apply(const Vector& load, Team& team) const {
-  Vector coarse_load = space_.restrict_load(load, coarse_, team);
-  for (Index curve = 0; curve < space_.curves(); ++curve) {
-    if (is_thinned(curve)) coarse_load[coarse_.offset(curve + 1) - 1] = 0.0;
-  }
-  const Vector coarse_weights = factor_.solve(std::move(coarse_load));
-  Vector weights(space_.size());
-  space_.for_each_curve(team, [&](Index curve) {
-    auto own = space_.curve_part(weights, curve);
-    if (is_thinned(curve)) {
-      smoothers_[curve].solve(space_.curve_part(load, curve), own);
-      space_.knots(curve).add_interpolated(coarse_.knots(curve),
-                                           coarse_.curve_part(coarse_weights, curve), own);
-    } else {
-      own = coarse_.curve_part(coarse_weights, curve);
+CoarseBasis Preconditioner::prepare_terms(Index budget, Team& team) {
+  const Basis& basis = design_.basis();
+  const Index allowance = allowance_of(design_, eliminated_, budget);
+  const double total = curvatures_.sum();
+  std::vector<BasisPtr> terms(basis.terms());
+  std::vector<std::vector<Hat>> hats(basis.terms());
+  design_.for_each_block(team, [&](Index term) {
+    const LookupBlock* block = design_.block(term).lookup();
+    if (!block || (term != eliminated_ && block->entries().count() <= allowance)) {
+      terms[term] = basis.term(term);
+      return;
     }
+    Vector totals = block->totals(curvatures_);
+    if (term == eliminated_) {
+      inverse_diagonal_.setOnes(totals.size());
+      return block->entries().smoother(std::move(totals))(inverse_diagonal_);
+    }
+    Coarsening coarse = allowance > 1 ? block->entries().coarsen(totals, allowance) : Coarsening();
+    terms[term] = std::move(coarse.basis);
+    hats[term] = std::move(coarse.hats);
+    smoothers_[term] = block->entries().smoother(std::move(totals));
+    if (terms[term]) return;
+    auto& [means, response, gain] = with_intercept_[term];
+    means.resize(basis.size(term));
+    design_.set_transposed(term, curvatures_, means, team);
+    response = means /= total;
+    smoothers_[term](response);
+    gain = total / std::max(1 - total * means.dot(response), 1e-12);
   });
-  weights.tail(space_.features() + 1) = coarse_weights.tail(space_.features() + 1);
+  return {Basis(std::move(terms)), std::move(hats)};
+}
+
+Vector Preconditioner::two_level(const Vector& dual, Team& team) const {
+  const Basis& basis = design_.basis();
+  Vector weights(basis.size());
+  Basis::intercept(weights) = -basis.sum_over_terms(team, [&](Index term) {
+    auto own = basis.part(weights, term);
+    const auto& [means, response, gain] = with_intercept_[term];
+    if (!smoothers_[term]) {
+      own.setZero();
+    } else if (means.size() == 0) {
+      smoothers_[term](own = basis.part(dual, term));
+    } else {
+      smoothers_[term](own = basis.part(dual, term) - Basis::intercept(dual) * means);
+      own += gain * means.dot(own) * response;
+      return means.dot(own);
+    }
+    return 0.0;
+  });
+  const Vector coarse_weights = factor_.solve(basis.restrict_dual(dual, coarse_.basis, team));
+  basis.add_interpolated(coarse_.basis, coarse_weights, weights, team);
   return weights;
 }
 
-}  // namespace circlearn::newton
+// Block Gaussian elimination, with two_level() for the inverse of the Schur complement.
+Vector Preconditioner::apply(const Vector& dual, Team& team) const {
+  if (eliminated_ == kNoTerm) return two_level(dual, team);
+  const Basis& basis = design_.basis();
+  const Vector alone = inverse_diagonal_.cwiseProduct(basis.part(dual, eliminated_));
+  Vector scores = Vector::Zero(design_.rows());
+  design_.block(eliminated_).add_scores(alone, scores, team);
+  Vector weights =
+      two_level(dual - design_.transposed(scores.cwiseProduct(curvatures_), team), team);
+  scores = design_.scores(weights, team).cwiseProduct(curvatures_);
+  auto own = basis.part(weights, eliminated_);
+  design_.set_transposed(eliminated_, scores, own, team);
+  own = alone - inverse_diagonal_.cwiseProduct(own);
+  return weights;
+}
+
+}  // namespace circlearn::additive

@@ -6,7 +6,7 @@
 
 namespace circlearn {
 
-inline py::object to_python(Collapsed& model) {
+inline py::object collapsed_to_python(additive::Collapsed& model) {
   using namespace pybind11::literals;
   return py::dict("feature_weights"_a = std::move(model.feature_weights),
                   "offsets"_a = std::move(model.offsets),

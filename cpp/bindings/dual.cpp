@@ -16,7 +16,7 @@ py::dict to_python(Machine& machine) {
       "objectives"_a = std::move(machine.objectives),
       "relative_gaps"_a = std::move(machine.relative_gaps),
       "iterations"_a = std::move(machine.iterations), "stops"_a = std::move(machine.stops),
-      "collapsed"_a = machine.collapsed ? to_python(*machine.collapsed) : py::none());
+      "collapsed"_a = machine.collapsed ? collapsed_to_python(*machine.collapsed) : py::none());
 }
 
 py::list fit_path(const py::dict& kernel, const RowMatrixView& landmarks,
@@ -27,8 +27,8 @@ py::list fit_path(const py::dict& kernel, const RowMatrixView& landmarks,
                   const OptionalLevels& levels, const Balance& balance) {
   const Table table = read_table(phases, linear, codes, levels);
   const KernelSpec spec = read_kernel(kernel, phases.cols(), table.codes.cols());
-  const auto used =
-      landmarks.rows() > 0 ? std::optional(Landmarks{landmarks, whitening}) : std::nullopt;
+  const auto used = landmarks.rows() > 0 ? std::optional(additive::Landmarks{landmarks, whitening})
+                                         : std::nullopt;
   std::vector<Machine> machines = with_team(job, [&](Team& team) {
     return fit_machines(spec, used, table, {labels, weights, classes, balance}, costs,
                         {newton, tolerance, max_steps, cache_bytes}, team);

@@ -1,4 +1,5 @@
 #include "additive/collapsed.hpp"
+#include "additive/terms.hpp"
 #include "bindings/kernel_spec.hpp"
 #include "bindings/table.hpp"
 #include "kernels/expansion.hpp"
@@ -28,20 +29,23 @@ Matrix score_expansion(const py::dict& kernel, const typename Expansion<Scalar>:
 
 Matrix score_collapsed(const py::dict& kernel, const RowMatrixView& landmarks,
                        const MatrixView& feature_weights,
-                       const Viewed<VectorOf<std::int64_t>>& offsets,
-                       const Viewed<VectorOf<Position>>& positions, const VectorView& values,
-                       const IntVectorView& guide, const VectorView& curvatures,
-                       const VectorView& intercepts, const MatrixView& phases,
-                       const MatrixView& linear, const py::object& job) {
-  const KernelSpec spec = read_kernel(kernel, phases.cols());
+                       const additive::Viewed<VectorOf<std::int64_t>>& offsets,
+                       const additive::Viewed<VectorOf<additive::Position>>& positions,
+                       const VectorView& values, const IntVectorView& guide,
+                       const VectorView& curvatures, const VectorView& intercepts,
+                       const MatrixView& phases, const MatrixView& linear, const py::object& job,
+                       const OptionalCodes& codes, const OptionalLevels& levels) {
+  const Table table = read_table(phases, linear, codes, levels);
+  const KernelSpec spec = read_kernel(kernel, phases.cols(), table.codes.cols());
   const Matrix no_whitening(landmarks.rows(), 0);
-  const FeatureMap map(
-      spec, linear.cols(),
-      landmarks.rows() > 0 ? std::optional(Landmarks{landmarks, no_whitening}) : std::nullopt);
-  const CollapsedView model{feature_weights, offsets, positions, values, guide, curvatures};
-  return with_team(job, [&](Team& team) {
-    return collapsed_scores(map, model, intercepts, {phases, linear}, team);
-  });
+  const auto used = landmarks.rows() > 0
+                        ? std::optional(additive::Landmarks{landmarks, no_whitening})
+                        : std::nullopt;
+  const additive::Terms terms = additive::make_terms(spec, linear.cols(), table.levels, used);
+  const additive::CollapsedView model{feature_weights, offsets, positions,
+                                      values,          guide,   curvatures};
+  return with_team(
+      job, [&](Team& team) { return additive::predict(terms, model, intercepts, table, team); });
 }
 
 const Topic kernels_topic("kernels", [](py::module_& module) {
@@ -87,7 +91,7 @@ const Topic kernels_topic("kernels", [](py::module_& module) {
              "job"_a, "codes"_a = py::none(), "levels"_a = py::none());
   module.def("score_collapsed", &score_collapsed, "kernel"_a, "landmarks"_a, "feature_weights"_a,
              "offsets"_a, "positions"_a, "values"_a, "guide"_a, "curvatures"_a, "intercepts"_a,
-             "phases"_a, "linear"_a, "job"_a);
+             "phases"_a, "linear"_a, "job"_a, "codes"_a = py::none(), "levels"_a = py::none());
 });
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "multiclass/machine.hpp"
 
+#include "kernels/kernel.hpp"
 #include "solvers/hinge/solver.hpp"
 #include "solvers/problem.hpp"
 #include "solvers/smo/solver.hpp"
@@ -10,7 +11,7 @@ namespace {
 struct PairModel {
   DualSolution solution;  // with β on `support` only
   Rows support;
-  CollapsedPair collapsed;
+  additive::SavedModel collapsed;
 };
 
 using Path = std::vector<PairModel>;
@@ -25,15 +26,19 @@ void keep_support(const BinaryProblem& problem, PairModel& model) {
   throw std::invalid_argument(kOverflowed);
 }
 
-Path newton_path(const FeatureMap& map, const Table& table, const BinaryProblem& problem,
+Path newton_path(const additive::Terms& terms, const Table& table, BinaryProblem problem,
                  const VectorView& costs, const ExactSettings& settings, Team& team,
                  Progress& progress) {
-  newton::Settings own{settings.tolerance};
+  hinge::Settings own{settings.tolerance};
   if (settings.max_steps > 0) own.max_steps = settings.max_steps;
-  newton::PathSolver solver(map, table, problem, own, team);
+  hinge::PathSolver solver(terms, table, problem.rows, own, team);
+  Vector signed_weights = std::move(problem.weights);
+  signed_weights.array() *= Vector(std::move(problem.signs)).array();
   Path path(costs.size());
   for (Index step = 0; step < costs.size(); ++step) {
-    path[step].solution = solver.solve(costs[step], path[step].collapsed, progress);
+    const Vector signed_costs = costs[step] * signed_weights;
+    if (step + 1 == costs.size()) signed_weights = Vector();
+    path[step].solution = solver.solve(signed_costs, path[step].collapsed, progress);
     keep_support(problem, path[step]);
   }
   return path;
@@ -89,8 +94,8 @@ void gather_support(const OneVsOne& classes, const std::vector<PairModel*>& pair
   }
 }
 
-Machine gather(const OneVsOne& classes, std::vector<Path>& paths, Index step, bool collapsed,
-               Team& team) {
+Machine gather(const OneVsOne& classes, std::vector<Path>& paths, Index step,
+               const std::optional<additive::Terms>& terms, Team& team) {
   const Index count = classes.pairs();
   Machine machine{{},
                   {},
@@ -102,11 +107,11 @@ Machine gather(const OneVsOne& classes, std::vector<Path>& paths, Index step, bo
                   IntVector(count),
                   {}};
   std::vector<PairModel*> pairs;
-  std::vector<CollapsedPair*> parts;
+  std::vector<additive::SavedModel> parts;
   for (Index pair = 0; pair < count; ++pair) {
     PairModel& model = paths[pair][step];
     pairs.push_back(&model);
-    parts.push_back(&model.collapsed);
+    parts.push_back(std::move(model.collapsed));
     machine.intercepts[pair] = model.solution.intercept;
     machine.objectives[pair] = model.solution.objective;
     machine.relative_gaps[pair] = std::max(model.solution.relative_gap, 0.0);
@@ -114,13 +119,14 @@ Machine gather(const OneVsOne& classes, std::vector<Path>& paths, Index step, bo
     machine.stops[pair] = static_cast<std::int32_t>(model.solution.stop);
   }
   gather_support(classes, pairs, machine);
-  if (collapsed) machine.collapsed = flatten(parts, team);
+  if (terms) machine.collapsed = additive::flatten(*terms, std::move(parts), team);
   return machine;
 }
 
 }  // namespace
 
-std::vector<Machine> fit_machines(const KernelSpec& spec, const std::optional<Landmarks>& landmarks,
+std::vector<Machine> fit_machines(const KernelSpec& spec,
+                                  const std::optional<additive::Landmarks>& landmarks,
                                   const Table& table, const OneVsOne& classes,
                                   const VectorView& costs, const ExactSettings& settings,
                                   Team& team) {
@@ -131,29 +137,28 @@ std::vector<Machine> fit_machines(const KernelSpec& spec, const std::optional<La
   for (Index label = 0; label < classes.classes(); ++label) {
     require(!classes.members(label).empty(), "every class needs a row with positive weight");
   }
-  std::optional<FeatureMap> map;
-  if (settings.newton || FeatureMap::is_exact(spec))
-    map.emplace(spec, table.linear.cols(), landmarks);
-  require(!map || table.codes.cols() == 0, "a kernel's features take no codes");
+  std::optional<additive::Terms> terms;
+  if (settings.newton || additive::has_exact_terms(spec)) {
+    terms = additive::make_terms(spec, table.linear.cols(), table.levels, landmarks);
+  }
   const Matrix points =
       settings.newton ? Matrix() : embed(spec, table.phases, table.linear, table.codes);
 
-  std::vector<Path> paths =
-      classes.solve_all(team, [&](const BinaryProblem& problem, Progress& progress) {
-        if (map && settings.newton)
-          return newton_path(*map, table, problem, costs, settings, team, progress);
-        Path path = smo_path(spec, points, problem, costs, settings, team, progress);
-        for (PairModel& model : path) {
-          if (map)
-            model.collapsed =
-                newton::collapse(*map, table, model.support, model.solution.beta, team);
-        }
-        return path;
-      });
+  std::vector<Path> paths = classes.solve_all(team, [&](BinaryProblem problem, Progress& progress) {
+    if (terms && settings.newton)
+      return newton_path(*terms, table, std::move(problem), costs, settings, team, progress);
+    Path path = smo_path(spec, points, problem, costs, settings, team, progress);
+    for (PairModel& model : path) {
+      if (terms)
+        model.collapsed =
+            additive::collapse(*terms, table, model.support, model.solution.beta, team);
+    }
+    return path;
+  });
   std::vector<Machine> machines;
   machines.reserve(costs.size());
   for (Index step = 0; step < costs.size(); ++step) {
-    machines.push_back(gather(classes, paths, step, map.has_value(), team));
+    machines.push_back(gather(classes, paths, step, terms, team));
   }
   return machines;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "additive/collapsed.hpp"
+#include "additive/terms.hpp"
 #include "multiclass/one_vs_one.hpp"
 #include "solvers/problem.hpp"
 
@@ -23,11 +24,12 @@ struct Machine {
   Vector relative_gaps;
   VectorOf<std::int64_t> iterations;
   IntVector stops;
-  std::optional<Collapsed> collapsed;  // absent for a kernel without features
+  std::optional<additive::Collapsed> collapsed;  // absent for a kernel without features
 };
 
 // One machine for each of `costs`; each starts from the one before.
-std::vector<Machine> fit_machines(const KernelSpec& spec, const std::optional<Landmarks>& landmarks,
+std::vector<Machine> fit_machines(const KernelSpec& spec,
+                                  const std::optional<additive::Landmarks>& landmarks,
                                   const Table& table, const OneVsOne& classes,
                                   const VectorView& costs, const ExactSettings& settings,
                                   Team& team);

@@ -1,50 +1,40 @@
-// Models whose curves have evenly spaced knots. Their loads have one layout whatever the rows, so
-// the partitions of a table can be summed.
+// Models whose curves have evenly spaced knots. Their sums Φᵀβ have one layout whatever the rows,
+// so those of a table's partitions can be added.
 #pragma once
 
 #include "additive/collapsed.hpp"
-#include "additive/space.hpp"
 
 namespace circlearn::partitioned {
 
+using additive::Basis;
+using additive::Design;
+using additive::Terms;
 using Flags = MatrixOf<bool>;
 
-// Weights and loads are matrices with one column, laid out as in space(), for each pair of classes.
-class Grid {
- public:
-  static constexpr int kMaxBits = 26;
+// Each curve has 2^`bits` knots.
+Basis make_grid(const Terms& terms, int bits);
 
-  // Each curve has 2^`bits` knots.
-  Grid(const FeatureMap& map, int bits);
+struct GridModel {
+  const Terms& terms;
+  Basis grid;
+  MatrixView weights;  // a column for each pair of classes
 
-  [[nodiscard]] const FeatureMap& map() const { return map_; }
-  [[nodiscard]] Index knots() const { return Index{1} << (32 - dropped_bits_); }
-  // `curve` may be the number of curves, for the start of the features.
-  [[nodiscard]] Index offset(Index curve) const { return curve * (knots() + 1); }
-  [[nodiscard]] Index size() const { return offset(map_.curves()) + map_.size() + 1; }
-  // Lists every knot, which takes as long as scoring some thousands of rows.
-  [[nodiscard]] newton::Space space() const;
-  void check(const MatrixView& weights, Index pairs) const;
+  GridModel(const Terms& own_terms, int bits, const MatrixView& own_weights);
 
-  // Moves a known phase to its nearest knot.
-  [[nodiscard]] Placement place(CurveKind kind, double phase) const {
-    return circlearn::place(kind, phase, dropped_bits_);
+  // Checks that a matrix is laid out as the weights are.
+  void check(const auto& matrix, Index pairs) const {
+    require(matrix.rows() == grid.size() && matrix.cols() == pairs && weights.cols() == pairs &&
+                pairs > 0,
+            "the weights do not fit the grid");
   }
-  [[nodiscard]] Index knot(Position position) const { return position >> dropped_bits_; }
-  // Moves every curve's column to its knots.
-  void round(Matrix& phases, Matrix& linear) const;
 
-  // The functions that `weights` describe on `source`, at this grid's knots.
-  [[nodiscard]] Matrix resample(const Grid& source, const MatrixView& weights, Team& team) const;
+  // The same functions at the knots of another grid.
+  [[nodiscard]] Matrix resample(int bits, Team& team) const;
   // ½‖w‖² of each pair.
-  [[nodiscard]] Vector penalties(const MatrixView& weights, Team& team) const;
+  [[nodiscard]] Vector penalties(Team& team) const;
   // The arrays for prediction, on the knots marked in `bends`, and the intercepts.
-  [[nodiscard]] std::pair<Collapsed, Vector> collapse(const MatrixView& weights,
-                                                      const Viewed<Flags>& bends, Team& team) const;
-
- private:
-  const FeatureMap& map_;
-  int dropped_bits_;
+  [[nodiscard]] std::pair<additive::Collapsed, Vector> collapse(
+      const additive::Viewed<Flags>& bends, Team& team) const;
 };
 
 }  // namespace circlearn::partitioned

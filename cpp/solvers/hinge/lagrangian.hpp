@@ -1,65 +1,66 @@
-// The augmented Lagrangian method: stages of ever sharper hinges. As they sharpen, rows far from
-// the margin are fixed at their bounds, the rest are solved as a smaller level, and all are
-// checked.
+// The augmented Lagrangian method: outer iterations on ever sharper hinges, as σ grows. See
+// docs/internals/newton.md.
 #pragma once
 
-#include "solvers/hinge/level.hpp"
+#include "additive/direction.hpp"
+#include "solvers/hinge/subproblem.hpp"
 #include "solvers/problem.hpp"
 
-namespace circlearn::newton {
+namespace circlearn::hinge {
 
 struct Settings {
   double tolerance = 1e-3;  // the relative duality gap goes under a hundredth of this
   Index max_steps = 3000;
 };
 
-class Lagrangian {
+class AugmentedLagrangian {
  public:
-  Lagrangian(const Settings& settings, Team& team, Progress& progress)
-      : settings_(settings), team_(team), progress_(progress) {}
+  AugmentedLagrangian(const Settings& settings, Team& team, Progress& progress)
+      : settings_(settings), team_(team), progress_(progress), directions_(team) {}
 
-  // Roughly minimises the objective with every hinge rounded symmetrically, which needs no duals
-  // and differs little between samples. `cold` says that the weights are no guide.
-  void approach(Level& level, bool cold);
+  // Roughly minimises a whole problem with every hinge rounded symmetrically, which needs no
+  // multipliers and differs little between samples. `cold` says that the weights are no guide.
+  void warm_up(Subproblem& problem, bool cold);
+  // Finishes a whole problem that has been warmed up, itself or as a rounded copy.
+  Stop solve(Subproblem& problem);
 
-  // Finishes an approached top level.
-  Stop converge(Level& level);
-
-  // The same two steps for a level whose outer level is kept elsewhere and has this `objective`.
-  void approach_part(Level& level, double sharpness);
-  Stop converge_part(Level& level, double objective, double allowed_gap);
+  // The same two steps for part of a problem that is kept elsewhere, and has this `objective`.
+  void warm_up_part(Subproblem& problem, double sigma);
+  Stop solve_part(Subproblem& problem, double objective, double allowed_gap);
 
   [[nodiscard]] Index steps() const { return steps_; }
   [[nodiscard]] double objective() const { return objective_; }
-  [[nodiscard]] double gap() const { return gap_; }
+  [[nodiscard]] double gap() const { return gap_.total(); }
 
  private:
-  enum class Role : std::uint8_t {
-    kWhole,     // all rows, so that the objective can be measured
-    kDetached,  // a part whose outer level is kept elsewhere
-    kNested,
+  // The gap may be `absolute` plus `relative` times the objective.
+  struct Goal {
+    double absolute = 0.0;
+    double relative = 0.0;
+    bool is_shrunk = false;
   };
 
-  void measure_scale(const Level& level);
-  void measure_objective(const Level& level);
-  void warm_up(Level& level, bool cold);
-  void round_hinges(Level& level);
-  void run(Level& level, double allowed_gap, Eigen::ArrayXf expected);
-  void solve_hard_margin(Level& level);
-  Stop solve(Level& level, Role role, double allowed_gap);
-  void solve_part(Level& level, Role role, const Rows& rows, Vector gradient, double allowed_gap);
+  Stop iterate(Subproblem& problem, Goal goal);
+  bool try_shrinking(Subproblem& problem, double allowed_gap);
+  void minimize(Subproblem& problem, double allowed_gap, Eigen::ArrayXf expected);
+  void round_hinges(Subproblem& problem, double sigma);
+  void solve_hard_margin(Subproblem& problem);
+  void measure_scale(const Subproblem& problem);
+  void measure(Subproblem& problem);
+  [[nodiscard]] double next_sigma() const;
 
   const Settings& settings_;
   Team& team_;
   Progress& progress_;
-  double sharpness_ = 0.0;
-  double max_sharpness_ = 0.0;
+  additive::DirectionSolver directions_;
+  double sigma_ = 0.0;
+  double max_sigma_ = 0.0;
   double kernel_scale_ = 1.0;
-  double objective_ = 0.0;
-  double gap_ = 0.0;
-  double caution_ = 1.0;  // widens the band of rows in play each time it proves too narrow
+  double objective_ = 0.0;  // of the whole problem, when it was last measured
+  Gap gap_{};
   Index steps_ = 0;
-  Index last_stage_steps_ = 0;
+  Index last_steps_ = 0;  // of the last outer iteration
+  double caution_ = 1;
 };
 
-}  // namespace circlearn::newton
+}  // namespace circlearn::hinge

@@ -1,40 +1,41 @@
 #include "solvers/hinge/line_search.hpp"
 
-namespace circlearn::newton {
+#include "solvers/hinge/constants.hpp"
+
+namespace circlearn::hinge {
 namespace {
 
-// With no curvature left the objective may fall for ever, on a level whose fixed rows are wrong.
+// With no curvature left the objective may fall for ever, in a problem whose held rows are wrong.
 constexpr double kLongestStep = 1e6;
 
 // The first and second derivative of the objective at `length`.
-Eigen::Array2d derivatives(const Level& level, double sharpness, const Line& line, double length,
+Eigen::Array2d derivatives(const Subproblem& problem, double sigma, const Line& line, double length,
                            Team& team) {
   const Eigen::Array2d penalty(line.slope + length * line.curvature, line.curvature);
-  return team.sum_chunks(level.rows(), 8192, penalty, [&](Index begin, Index count) {
-    const auto progress = line.progress.segment(begin, count).array();
-    const auto pull = level.signed_costs.segment(begin, count).array().abs() * progress;
-    const auto before = level.duals.segment(begin, count).array() +
-                        sharpness * level.shortfalls.segment(begin, count).array();
-    const auto after = before - (sharpness * length) * progress;
+  return team.sum_chunks(problem.rows(), 8192, penalty, [&](Index begin, Index count) {
+    const auto rates = line.rates.segment(begin, count).array();
+    const auto pull = problem.signed_costs.segment(begin, count).array().abs() * rates;
+    const auto before = problem.multipliers.segment(begin, count).array() +
+                        sigma * problem.residuals.segment(begin, count).array();
+    const auto after = before - (sigma * length) * rates;
     const auto clip = [](const auto& values) { return values.max(0.0).min(1.0); };
-    return Eigen::Array2d(
-        (pull * (clip(before) - clip(after))).sum(),
-        sharpness * ((after - 0.5).abs() < 0.5).select(pull * progress, 0.0).sum());
+    return Eigen::Array2d((pull * (clip(before) - clip(after))).sum(),
+                          sigma * ((after - 0.5).abs() < 0.5).select(pull * rates, 0.0).sum());
   });
 }
 
 }  // namespace
 
 // The derivative is increasing and piecewise linear: Newton's method, kept inside a bracket.
-double search_line(const Level& level, double sharpness, const Line& line, Team& team) {
+double search_line(const Subproblem& problem, double sigma, const Line& line, Team& team) {
   double low = 0.0;
   double high = kLongestStep;
   double low_slope = line.slope;
   double high_slope = 0.0;
   double length = 1.0;
   for (int trial = 0; trial < 100; ++trial) {
-    const Eigen::Array2d found = derivatives(level, sharpness, line, length, team);
-    if (!(std::abs(found[0]) > -1e-3 * line.slope)) return length;
+    const Eigen::Array2d found = derivatives(problem, sigma, line, length, team);
+    if (!(std::abs(found[0]) > -kLineTolerance * line.slope)) return length;
     (found[0] < 0 ? low : high) = length;
     (found[0] < 0 ? low_slope : high_slope) = found[0];
     if (high - low <= 1e-12 * high) break;
@@ -52,4 +53,4 @@ double search_line(const Level& level, double sharpness, const Line& line, Team&
   return low;
 }
 
-}  // namespace circlearn::newton
+}  // namespace circlearn::hinge

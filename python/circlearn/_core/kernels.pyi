@@ -51,6 +51,8 @@ def score_expansion_single(
     codes: Ints | None = None,
     levels: Ints | None = None,
 ) -> Floats: ...
+
+# `feature_weights` has a row for each level of each category, and then for each raw feature.
 def score_collapsed(
     kernel: Kernel,
     landmarks: Floats,
@@ -64,4 +66,6 @@ def score_collapsed(
     phases: Floats,
     linear: Floats,
     job: Job,
+    codes: Ints | None = None,
+    levels: Ints | None = None,
 ) -> Floats: ...

@@ -5,11 +5,23 @@ from circlearn.base import Floats, Ints, Job
 from circlearn.dask.grid import Basis
 from circlearn.kernels.model import CollapsedArrays
 
-def shape(basis: Basis) -> tuple[int, int]: ...
-def resample(basis: Basis, bits: int, weights: Floats, new_bits: int, job: Job) -> Floats: ...
-def penalties(basis: Basis, bits: int, weights: Floats, job: Job) -> Floats: ...
+# A grid holds each curve's 2**bits + 1 weights, each category's levels + 1 (none if it has no
+# levels), the features' weights and the intercept. `shape` counts the curves, and the weights
+# between those and the intercept.
+def shape(basis: Basis, levels: Ints | None = None) -> tuple[int, int]: ...
+def resample(
+    basis: Basis, bits: int, weights: Floats, new_bits: int, job: Job, levels: Ints | None = None
+) -> Floats: ...
+def penalties(
+    basis: Basis, bits: int, weights: Floats, job: Job, levels: Ints | None = None
+) -> Floats: ...
 def collapse(
-    basis: Basis, bits: int, weights: Floats, bends: NDArray[np.bool_], job: Job
+    basis: Basis,
+    bits: int,
+    weights: Floats,
+    bends: NDArray[np.bool_],
+    job: Job,
+    levels: Ints | None = None,
 ) -> tuple[CollapsedArrays, Floats]: ...
 def tally(
     basis: Basis,
@@ -26,6 +38,8 @@ def tally(
     loads: Floats,
     job: Job,
     balance: Floats | None = None,
+    codes: Ints | None = None,
+    levels: Ints | None = None,
 ) -> tuple[Floats, Floats, Floats, Floats]: ...
 def refine(
     basis: Basis,
@@ -47,4 +61,6 @@ def refine(
     max_steps: int,
     job: Job,
     balance: Floats | None = None,
+    codes: Ints | None = None,
+    levels: Ints | None = None,
 ) -> tuple[Floats, NDArray[np.bool_], Floats, Floats, NDArray[np.int64]]: ...
