@@ -35,7 +35,7 @@ def measure(split: Frames) -> tuple[list[float], dict[str, Any]]:
     """The three accuracies, and our choice."""
     ours, boosting = DirectionalSVCCV(split.periods), HistGradientBoostingClassifier(random_state=0)
     scores = [split.accuracy(ours), for_boosting(split).accuracy(boosting)]
-    return [*scores, tuned_svc_accuracy(split)], ours.best_params_
+    return [*scores, tuned_svc_accuracy(split)], dict(ours.best_params_)
 
 
 def run(settings: Settings) -> Report:

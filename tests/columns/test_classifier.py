@@ -44,21 +44,21 @@ def test_class_weights_affect_scaling_only_by_leaving_a_class_out():
 )
 def test_other_columns_are_named(later, message):
     with pytest.raises(ValueError, match=message):
-        Reader().fit(X, y)._read(later)
+        Reader().fit(X, y).read_table(later)
 
 
 def test_an_array_in_place_of_a_frame_warns():
     with pytest.warns(UserWarning, match="feature names"):
-        Reader().fit(X, y)._read(X.to_numpy())
+        Reader().fit(X, y).read_table(X.to_numpy())
 
 
 def test_unfitted_and_mismatched():
     with pytest.raises(NotFittedError):
-        Reader()._read(X)
+        Reader().read_table(X)
     with pytest.raises(ValueError, match="4 and 3"):
         Reader().fit(X, y[:3])
     with pytest.raises(ValueError, match="1 features, but Reader is expecting 2"):
-        Reader().fit(X.to_numpy(), y)._read([[1.0]])
+        Reader().fit(X.to_numpy(), y).read_table([[1.0]])
 
 
 def test_dask_collections_are_refused():
@@ -67,4 +67,4 @@ def test_dask_collections_are_refused():
         with pytest.raises(TypeError, match=r"Dask.*circlearn\.dask\.fit"):
             Reader().fit(*arguments)
     with pytest.raises(TypeError, match=r"circlearn\.dask\.predict"):
-        Reader().fit(X, y)._read(lazy)
+        Reader().fit(X, y).read_table(lazy)

@@ -26,7 +26,7 @@ class Reader(TabularEstimator):
 
 def test_an_estimator_can_take_codes_and_gaps():
     model = Reader()
-    for table in model._read_unlabelled(X), pickle.loads(pickle.dumps(model))._read(X):
+    for table in model._read_unlabelled(X), pickle.loads(pickle.dumps(model)).read_table(X):
         assert table.codes.T.tolist() == [[1, 0, -1, 2], [1, 0, 1, 1]]
         assert table.codes.dtype == np.int32
         assert table.codes.flags.f_contiguous

@@ -2,6 +2,7 @@
 
 import ast
 import graphlib
+from collections import defaultdict
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -76,6 +77,38 @@ def test_packages_import_only_those_below_them():
         if user not in (used, "__main__") and level.get(used, len(LAYERS)) >= level[user]
     ]
     assert not upwards
+
+
+def test_no_package_reaches_into_the_private_parts_of_another():
+    """Subclasses may use their bases' private methods, and NamedTuple's only look private."""
+    trees = {path: ast.parse(path.read_text(encoding="utf-8")) for path in ROOT.rglob("*.py")}
+    owners, uses = defaultdict(set), set()
+    for path, tree in trees.items():
+        package = path.relative_to(ROOT).parts[0]
+        for node in ast.walk(tree):
+            if isinstance(node, ast.FunctionDef):
+                owners[node.name].add(package)
+            elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                owners[node.id].add(package)
+            elif isinstance(node, ast.Attribute):
+                if isinstance(node.ctx, ast.Store):
+                    owners[node.attr].add(package)
+                if ast.unparse(node.value) not in ("self", "super()"):
+                    uses.add((package, node.attr))
+            elif isinstance(node, ast.ImportFrom) and node.level > 1:
+                uses.update((package, alias.name) for alias in node.names)
+    private = {name for name in owners if name.startswith("_") and not name.endswith("__")}
+    assert {"_store", "_takes_codes"} <= private
+    assert not [(user, name) for user, name in uses if name in private and user not in owners[name]]
+
+
+def test_effects_and_plots_know_no_estimator_of_tables():
+    graph = import_graph()
+    users = [
+        module for module in graph if module.startswith(("circlearn.effects", "circlearn.plot"))
+    ]
+    used = {other.split(".")[1] for module in users for other in graph[module]}
+    assert used <= {"base", "columns", "effects", "plot", "lvq", "series"}
 
 
 def test_no_modules_import_one_another():

@@ -21,6 +21,7 @@ from circlearn import (
     WaveSVC,
     kernel_matrix,
 )
+from circlearn.columns import Outputs, TabularEstimator
 from circlearn.effects import additive, contributions, decision_surface, effect_curves, probes
 from mixed_table import PERIODS, TERMS, mixed_table
 
@@ -225,3 +226,35 @@ def test_telling_gaps_put_no_spike_in_a_piecewise_curve():
     assert curve.missing[0] - curve.effect.max() > 1.5
     scores = model.decision_function(np.append(curve.values, np.nan)[:, None])
     assert_allclose(curve.effect[:, 0] - curve.missing, scores[:-1] - scores[-1], atol=1e-9)
+
+
+class Tide(TabularEstimator):
+    """A regressor that offers nothing but the public interface: cos(hour) + its site's code."""
+
+    _takes_codes = is_additive = True
+    periods, outputs = (24, 360, None), Outputs("values", ["height"], "height")
+
+    def fit(self, X):
+        self._read_unlabelled(X)
+        return self
+
+    def fitted_model(self):
+        return self
+
+    def raw_scores(self, table, job):
+        return np.nan_to_num(np.cos(2 * np.pi * table.phases[:, :1])) + table.codes + 1
+
+    def decisions(self, table, job):
+        return self.raw_scores(table, job)[:, 0]
+
+
+def test_any_fitted_model_has_effects():
+    X = pd.DataFrame({"hour": [0, 12, 6], "wind": [0, 90, 200], "site": ["b", "a", None]})
+    model = Tide().fit(X)
+    parts = contributions(model, X)
+    np.testing.assert_allclose(parts.values, [[1, 0, 2], [-1, 0, 1], [0, 0, 0]], atol=1e-12)
+    (site,) = effect_curves(model, X, "site")
+    assert (site.values.tolist(), site.classes) == (["a", "b"], ["height"])
+    np.testing.assert_allclose(site.effect - site.missing, [[1], [2]])
+    surface = decision_surface(model, X, n_points=3)
+    np.testing.assert_allclose(surface.predicted[0], [2, 0, 2], atol=1e-12)

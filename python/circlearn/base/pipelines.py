@@ -16,6 +16,6 @@ def final_step(model: Any, X: Any = None) -> tuple[Any, Any]:
         return final_step(last, X)
     if hasattr(model, "best_estimator_"):
         return final_step(model.best_estimator_, X)
-    if hasattr(model, "fit") and not hasattr(model, "classes_"):
+    if hasattr(model, "fit") and not hasattr(model, "n_features_in_"):
         check_is_fitted(model)
     return model, X

@@ -73,6 +73,8 @@ class DirectionalMLPClassifier(SoftmaxClassifier):
     ['NS', 'EW']
     """
 
+    _is_additive = False
+
     def __init__(
         self,
         periods: Any = None,

@@ -1,21 +1,45 @@
 """What the classifiers share that turn `columns.embed` into log-odds."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base import Floats
+from ..base import Floats, Job
 from ..base.overflow import check_scores
-from ..columns import Table, TabularClassifier, embed
+from ..columns import Outputs, Table, TabularClassifier, embed
 
 _BLOCK_CELLS = 2**17  # a megabyte, which stays in the processor's cache
 _FEWEST_ROWS = 256
 
 
+class SoftmaxModel(NamedTuple):
+    """The `FittedModel` of a `SoftmaxClassifier`."""
+
+    score: Callable[[Floats], Floats]
+    outputs: Outputs
+    is_additive: bool
+
+    def raw_scores(self, table: Table, job: Job) -> Floats:
+        blocks = embedded_blocks(table, len(self.outputs.labels))
+        return np.vstack([check_scores(self.score(features)).T for _, features in blocks])
+
+    def decisions(self, table: Table, job: Job) -> Floats:
+        scores = self.raw_scores(table, job)
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+
 class SoftmaxClassifier(TabularClassifier):
     """Scores have one row for each class, or a single row of log-odds for two classes."""
+
+    _is_additive = True
+
+    def fitted_model(self) -> SoftmaxModel:
+        """The fitted model, for the tables that `read_table` returns."""
+        labels = self.classes_.tolist()
+        outputs = Outputs("pairs" if len(labels) == 2 else "classes", labels, "log-odds")
+        return SoftmaxModel(self._score, outputs, self._is_additive)
 
     def _score(self, features: Floats) -> Floats:
         """Classes by samples, so that sums over the classes run along memory."""
@@ -40,7 +64,7 @@ class SoftmaxClassifier(TabularClassifier):
 
     def _from_scores(self, X: Any, finish: Callable[[Floats], NDArray[Any]]) -> NDArray[Any]:
         parts = []
-        for _, features in embedded_blocks(self._read(X), len(self.classes_)):
+        for _, features in embedded_blocks(self.read_table(X), len(self.classes_)):
             parts.append(finish(check_scores(self._score(features))))
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 

@@ -8,12 +8,15 @@ reads either.
 from .classifier import TabularClassifier, TabularEstimator
 from .embedding import embed
 from .learning import learn_state
+from .model import FittedModel, Outputs
 from .ranks import Ranks, apply_ranks, fit_ranks
 from .reading import fit_columns, read_columns
 from .summary import Summary, merge, summarise
 from .table import State, Table, take_rows
 
 __all__ = [
+    "FittedModel",
+    "Outputs",
     "Ranks",
     "State",
     "Summary",

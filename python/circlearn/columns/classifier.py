@@ -62,8 +62,8 @@ class TabularEstimator(Estimator):
         cells = open_table(X)
         return self._learn_columns(X, cells, np.ones(cells.rows))
 
-    def _read(self, X: Any) -> Table:
-        """Read a table as the training table was read."""
+    def read_table(self, X: Any) -> Table:
+        """X as the model sees it: phases, scaled numbers and codes, by the rules of training."""
         # scikit-learn's checks take longer than reading a row, so they run only to complain.
         if not hasattr(self, "columns_"):
             check_is_fitted(self, "columns_")

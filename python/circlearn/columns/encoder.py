@@ -74,7 +74,7 @@ class CircularEncoder(TransformerMixin, TabularEstimator):
 
     def transform(self, X: Any) -> Floats:
         """The columns named by `get_feature_names_out`, as float64."""
-        return self._encode(self._read(X))
+        return self._encode(self.read_table(X))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
         """Names such as wind_cos, wind_sin, wind_cos2, time_day_cos, speed and site_north."""

@@ -99,8 +99,8 @@ def read_cells(state: State, cells: Cells, threads: int, *, check: bool = True) 
     if check:
         check_later(state, cells, phases, out_of_bounds)
     codes = np.empty((cells.rows, len(state["code_source"])), np.int32, order="F")
-    for column, source in enumerate(state["code_source"].tolist()):
-        codes[:, column] = cells.arrays[source]
+    for at, source in enumerate(state["code_source"].tolist()):
+        codes[:, at] = cells.arrays[source]
     return Table(phases, linear, codes, state["code_levels"])
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from ..base import Floats
-from ..svm.pairs import pairs_of_classes
+from ..base.pairs import pairs_of_classes
 from .grid import Problem
 from .preparation import even_chances
 from .sample import Rows

@@ -6,9 +6,9 @@ import numpy as np
 
 from .. import _core
 from ..base import Floats, Job
+from ..base.pairs import count_pairs
 from ..kernels.landmarks import Landmarks
 from ..kernels.specification import Kernel
-from ..svm.pairs import count_pairs
 from .sample import Rows
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..base import Floats, Job
-from ..svm.pairs import pairs_of_classes
+from ..base.pairs import pairs_of_classes
 from .focus import Focus
 from .grid import Grid, Problem
 from .sample import Rows

@@ -63,11 +63,11 @@ def contributions(model: Any, X: Any) -> Contributions:
     scores = Scores(model)
     if not scores.is_additive:
         raise ValueError(
-            f"The columns of this {type(scores.model).__name__} interact, so its scores are no sum "
+            f"The columns of this {type(model).__name__} interact, so its scores are no sum "
             "of one term for each. Use effect_curves for partial dependence, or fit a summed "
             "kernel such as 'spline'."
         )
-    table, terms, outputs = scores.model._read(X), list_terms(scores.state), scores.outputs()
+    table, terms, outputs = model.read_table(X), list_terms(scores.state), scores.outputs.names()
     shape = (len(table.phases), len(terms), len(outputs))
     if math.prod(shape) > MAX_VALUES:
         raise ValueError(

@@ -15,6 +15,7 @@ from .terms import Term, select_terms, user_values
 
 MAX_POINTS = 100_000
 
+_MOST_AVERAGED_LEVELS = 1000
 _TAIL = 0.005  # the share of a linear column that is left off at each end
 _BINS = 36
 _WEEKS = 52
@@ -40,6 +41,7 @@ class Curve(NamedTuple):
         In the column's units: for the cycles of a time, 24 hours, 7 days from Monday, or 365.25.
     values : ndarray of shape (n_points,)
         From 0 to the period, both included; over a linear column's range; or the categories.
+        Partial dependence takes the 1,000 that are commonest in X.
     effect : ndarray of shape (n_points, len(classes))
         What the value adds to each class's mean score against the other classes, beyond what the
         column adds in an average row.
@@ -117,7 +119,7 @@ def effect_curves(
     """
     model, X = final_step(model, X)
     scores = Scores(model)
-    state, table = scores.state, scores.model._read(X)
+    state, table = scores.state, model.read_table(X)
     terms, given = select_terms(state, columns), user_values(state, X)
     usual_points, usual_samples = (361, 5000) if scores.is_additive else (73, 200)
     points = usual_points if n_points is None else n_points
@@ -127,18 +129,18 @@ def effect_curves(
     # In a sum the other columns cancel, so one row can stand for them all.
     rows = unknown if scores.is_additive else sample
     levels = _levels(scores, terms, unknown, sample)
-    classes = scores.classes[-levels.shape[1] :]
+    classes = scores.outputs.labels[-levels.shape[1] :]
 
     curves = []
     for term, level in zip(terms, levels, strict=True):
         if term.kind == "category":
-            axis = _category_axis(state, term, given(term))
+            axis = _category_axis(state, term, given(term), scores.is_additive)
         elif term.kind == "linear":
             axis = _linear_axis(state, term, given(term), points)
         else:
             axis = _periodic_axis(state, term, table, points)
         settings = [(term, np.vstack([axis.encoded, term.of(unknown)]))]
-        effects = mean_scores(scores.by_class, rows, settings) - level
+        effects = mean_scores(scores.by_label, rows, settings) - level
         curves.append(
             Curve(
                 term.name,
@@ -159,9 +161,9 @@ def effect_curves(
 def _levels(scores: Scores, terms: list[Term], unknown: Table, sample: Table) -> Floats:
     """Terms by classes: the mean score that each curve is measured from."""
     if not scores.is_additive:
-        return np.tile(scores.by_class(sample).mean(axis=0), (len(terms), 1))
-    totals = np.zeros((len(terms), scores.by_class(unknown).shape[1]))
-    for position, _, found in lone_scores(scores.by_class, unknown, terms, sample, totals.shape[1]):
+        return np.tile(scores.by_label(sample).mean(axis=0), (len(terms), 1))
+    totals = np.zeros((len(terms), scores.by_label(unknown).shape[1]))
+    for position, _, found in lone_scores(scores.by_label, unknown, terms, sample, totals.shape[1]):
         totals[position] += found.sum(axis=0)
     return totals / len(sample.phases)
 
@@ -217,15 +219,17 @@ def _clear_of(fill: float, grid: Floats, known: Floats) -> Floats:
     return np.where((low < grid) & (grid < high), np.where(grid < fill, low, high), grid)
 
 
-def _category_axis(state: State, term: Term, codes: NDArray[Any]) -> _Axis:
-    labels = state["categories"][term.source]
+def _category_axis(state: State, term: Term, codes: NDArray[Any], is_exact: bool) -> _Axis:
+    labels = np.array(state["categories"][term.source], dtype=object)
     shares = np.bincount(codes[codes >= 0], minlength=len(labels)) / len(codes)
-    density = Density(np.arange(len(labels), dtype=np.float64), shares, 1.0)
-    return _Axis(
-        np.array(labels, dtype=object),
-        scale_linear(state, np.eye(len(labels)), term.columns),
-        density,
-    )
+    shown = np.arange(len(labels))
+    if not is_exact:
+        shown = np.sort(np.argsort(-shares, kind="stable")[:_MOST_AVERAGED_LEVELS])
+    encoded: NDArray[Any] = shown[:, None]
+    if term.part == "linear":
+        encoded = scale_linear(state, np.eye(len(labels))[shown], term.columns)
+    density = Density(np.arange(len(shown), dtype=np.float64), shares[shown], 1.0)
+    return _Axis(labels[shown], encoded, density)
 
 
 def _strength(axis: _Axis, effect: Floats, is_category: bool) -> float:

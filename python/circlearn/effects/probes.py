@@ -27,7 +27,7 @@ def lone_scores(
     score: Callable[[Table], Floats], unknown: Table, terms: list[Term], table: Table, outputs: int
 ) -> Iterator[tuple[int, slice, Floats]]:
     """A term's position, some rows of the table, and their scores with all other terms unknown."""
-    rows, width = len(table.phases), unknown.phases.size + unknown.linear.size + outputs
+    rows, width = len(table.phases), unknown.width + outputs
     step = -(-rows // -(-rows * width // _BLOCK_CELLS))
     group = min(max(_CALL_CELLS // (width * step), 1), len(terms))
     probe = unknown.map(lambda part: part.T.repeat(group * step, axis=1).T)
@@ -60,5 +60,5 @@ def mean_scores(
 
 
 def _blocks(points: int, rows: Table) -> Iterator[slice]:
-    step = max(_BLOCK_CELLS // (rows.phases.size + rows.linear.size + 32 * len(rows.phases)), 1)
+    step = max(_BLOCK_CELLS // ((rows.width + 32) * len(rows.phases)), 1)
     return (slice(start, start + step) for start in range(0, points, step))

@@ -1,71 +1,45 @@
-"""Any fitted tabular classifier as a function from a table to scores."""
+"""A fitted estimator of tables as functions from a table to scores."""
 
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from ..base import Floats, Job, count_threads
-from ..baselines.mlp import DirectionalMLPClassifier
-from ..baselines.softmax import SoftmaxClassifier, embedded_blocks
-from ..columns import State, Table, take_rows
-from ..svm.directional import DirectionalSVC
-from ..svm.pairs import row_blocks
-from ..svm.pairwise import PairwiseSVC
+from ..base.pairs import pair_members, row_blocks
+from ..columns import FittedModel, State, Table, take_rows
 
 
 class Scores:
-    """The one place that knows how the models differ."""
-
-    def __init__(self, model: Any) -> None:
-        if not isinstance(model, PairwiseSVC | SoftmaxClassifier):
+    def __init__(self, estimator: Any) -> None:
+        if not hasattr(estimator, "fitted_model"):
             raise TypeError(
-                "Effects need one of circlearn's classifiers that take periods, or a pipeline or "
-                f"search that ends in one; got {type(model).__name__}. Pass the model within it."
+                "Effects need one of circlearn's models that take periods, or a pipeline or search "
+                f"that ends in one; got {type(estimator).__name__}. Pass the model within it."
             )
-        self.model: Any = model
-        self.state: State = model.columns_
-        self.classes: list[Any] = model.classes_.tolist()
-        self.is_pairwise = isinstance(model, PairwiseSVC) or len(self.classes) == 2
-        self.is_additive = not isinstance(model, DirectionalMLPClassifier) and not (
-            isinstance(model, DirectionalSVC) and model.scorer_["kernel"]["profile"] == "joint"
-        )
-        self.is_log_odds = isinstance(model, SoftmaxClassifier) or hasattr(model, "calibration_")
-        self._job = Job(count_threads(getattr(model, "n_jobs", None)))
-
-    def outputs(self) -> list[Any]:
-        if not self.is_pairwise:
-            return self.classes
-        return list(combinations(self.classes, 2))
+        self._model: FittedModel = estimator.fitted_model()
+        self._job = Job(count_threads(getattr(estimator, "n_jobs", None)))
+        self.state: State = estimator.columns_
+        self.outputs, self.is_additive = self._model.outputs, self._model.is_additive
 
     def raw(self, table: Table) -> Floats:
-        """Rows by `outputs`."""
-        model = self.model
-        if isinstance(model, SoftmaxClassifier):
-            blocks = embedded_blocks(table, len(self.classes))
-            return np.vstack([model._score(features).T for _, features in blocks])
-        return np.asarray(model.fitted_model().pair_scores(table, self._job))
+        """Rows by outputs."""
+        return self._model.raw_scores(table, self._job)
 
-    def by_class(self, table: Table) -> Floats:
-        """Each class's mean score against the others; for two classes, only the second's."""
-        count = len(self.classes)
-        if count == 2:
+    def by_label(self, table: Table) -> Floats:
+        """Each class's mean score against the others (of two, the second's), or each value."""
+        kind, count = self.outputs.kind, len(self.outputs.labels)
+        if kind == "values" or (kind == "pairs" and count == 2):
             return self.raw(table)
-        if not self.is_pairwise:
+        if kind == "classes":
             scores = self.raw(table)
             return np.asarray((scores - scores.mean(axis=1, keepdims=True)) * count / (count - 1))
-        first, second = np.triu_indices(count, 1)
+        first, second = pair_members(count)
         unit = sparse.identity(count, format="csr")
         signs = (unit[second] - unit[first]) / (count - 1)
-        return np.vstack([self.raw(block) @ signs for block in self._blocks(table)])
+        blocks = row_blocks(len(table.phases), len(first))
+        return np.vstack([self.raw(take_rows(table, rows)) @ signs for rows in blocks])
 
     def decisions(self, table: Table) -> Floats:
-        """What `decision_function` gives, as rows by one or by classes."""
-        if isinstance(self.model, SoftmaxClassifier):
-            return self.raw(table)
-        scores = self.model.fitted_model().decisions(table, self._job)
-        return np.asarray(scores).reshape(len(table.phases), -1)
-
-    def _blocks(self, table: Table) -> list[Table]:
-        return [take_rows(table, rows) for rows in row_blocks(len(table.phases), len(self.classes))]
+        """As a matrix, even of one column."""
+        return self._model.decisions(table, self._job).reshape(len(table.phases), -1)

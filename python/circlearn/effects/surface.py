@@ -80,7 +80,7 @@ def decision_surface(
     """
     model, X = final_step(model, X)
     scores = Scores(model)
-    state, table = scores.state, scores.model._read(X)
+    state, table = scores.state, model.read_table(X)
     terms, is_whole = _two_angles(state, columns), len(list_terms(state)) == 2
     if n_points is None:
         n_points = 241 if is_whole else 73
@@ -91,13 +91,15 @@ def decision_surface(
     settings = [(term, grid.reshape(-1, 1)) for term, grid in zip(terms, grids, strict=True)]
     rows = sample_rows(table, 1 if is_whole else n_samples, random_state)
     means = mean_scores(scores.decisions, rows, settings).reshape(points, points, -1)
-    if means.shape[2] == 1:
-        return Surface(x, y, means[:, :, 0], scores.model.classes_.take(means[:, :, 0] > 0))
-    return Surface(x, y, means, scores.model.classes_.take(means.argmax(axis=2)))
+    means = means[:, :, 0] if means.shape[2] == 1 else means
+    if scores.outputs.kind == "values":
+        return Surface(x, y, means, means)
+    winners = means > 0 if means.ndim == 2 else means.argmax(axis=2)
+    return Surface(x, y, means, model.classes_.take(winners))
 
 
 def _two_angles(state: State, columns: Any) -> list[Term]:
-    angles = [term for term in list_terms(state) if term.part == 0]
+    angles = [term for term in list_terms(state) if term.part == "phases"]
     terms = angles if columns is None else select_terms(state, columns)
     if len(terms) != 2 or terms[0] == terms[1] or any(term not in angles for term in terms):
         raise ValueError(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from numpy.typing import NDArray
 
@@ -13,31 +13,34 @@ from ..columns.records import open_later
 
 
 class Term(NamedTuple):
-    """An angle, one cycle of a time, a number, or all the one-hot columns of a category."""
+    """An angle, one cycle of a time, a number, or a category with its codes or one-hot columns."""
 
     name: str
     kind: str  # a "phase_kind" of the state, "linear" or "category"
     source: int  # the position of the user's column
-    part: int  # of a Table: 0 for the phases, 1 for the linear columns
+    part: Literal["phases", "linear", "codes"]  # of a Table
     columns: slice
 
     def of(self, table: Table) -> NDArray[Any]:
-        return table[self.part][:, self.columns]
+        part: NDArray[Any] = getattr(table, self.part)
+        return part[:, self.columns]
 
 
 def list_terms(state: State) -> list[Term]:
     """In the order of the user's columns."""
     terms = [
-        Term(state["phase_name"][at], state["phase_kind"][at], source, 0, slice(at, at + 1))
+        Term(state["phase_name"][at], state["phase_kind"][at], source, "phases", slice(at, at + 1))
         for at, source in enumerate(state["phase_source"].tolist())
     ]
     for at, source in enumerate(state["linear_source"].tolist()):
         name, labels = state["linear_name"][at], state["categories"].get(source)
         if labels is None:
-            terms.append(Term(name, "linear", source, 1, slice(at, at + 1)))
+            terms.append(Term(name, "linear", source, "linear", slice(at, at + 1)))
         elif state["linear_category"][at] == 0:
             name = name.removesuffix(f"_{labels[0]}")
-            terms.append(Term(name, "category", source, 1, slice(at, at + len(labels))))
+            terms.append(Term(name, "category", source, "linear", slice(at, at + len(labels))))
+    for at, source in enumerate(state["code_source"].tolist()):
+        terms.append(Term(state["code_name"][at], "category", source, "codes", slice(at, at + 1)))
     return sorted(terms, key=lambda term: term.source)
 
 

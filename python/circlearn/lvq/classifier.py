@@ -147,9 +147,10 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
         With one relevance matrix, squared Euclidean distances there are the model's distances.
         Local matrices are averaged. Without relevances the axes are the prototypes' principal axes.
         """
-        return self._project(X)
+        return self.project(X)
 
-    def _project(self, X: Any) -> Numbers:
+    def project(self, X: Any) -> Numbers:
+        """`transform` as an array, whatever `set_output` asks for."""
         array = self._read(X)
         try:
             return self._measure(self._coordinates, array)

@@ -89,23 +89,26 @@ def effects(
     model, X = final_step(model, X)
     scores = Scores(model)
     terms = select_terms(scores.state, columns)
-    dials = check_dials(dials, [term.name for term in terms if term.part == 0])
+    dials = check_dials(dials, [term.name for term in terms if term.part == "phases"])
     if columns is not None:
         check_integer("The number of columns to draw", len(terms), high=MOST_PANELS)
     every = effect_curves(model, X, columns, **options)
     curves = every if columns is not None else _strongest(every)
     curves = _for_classes(curves, classes)
-    shown, is_signed = curves[0].classes, len(scores.classes) == 2
-    colours = [INK] if is_signed else class_colours(shown, scores.classes)
+    shown, labels = curves[0].classes, scores.outputs.labels
+    is_signed = len(every[0].classes) == 1
+    colours = [INK] if is_signed else class_colours(shown, labels)
 
     title = "Each column's effect on the" if scores.is_additive else "Partial dependence of the"
-    title += " log-odds" if scores.is_log_odds else " score"
+    title += f" {scores.outputs.unit}"
     if len(curves) < len(every):
         title += f"\nThe {len(curves)} strongest of {len(every)} columns"
     if classes is None and len(shown) < len(every[0].classes):
-        title += f"\nThe {len(shown)} most affected of {len(scores.classes)} classes"
-    if is_signed:
-        shown = [f"towards {name}" for name in scores.classes[::-1]]
+        title += f"\nThe {len(shown)} most affected of {len(labels)} classes"
+    if is_signed and scores.outputs.kind == "values":
+        shown = ["higher", "lower"]
+    elif is_signed:
+        shown = [f"towards {name}" for name in labels[::-1]]
 
     axes = _lay_out(figure, curves, title, len(shown) + 1)
     for ax, curve in zip(axes, curves, strict=True):

@@ -97,8 +97,7 @@ def projection(model: Any, X: Any, y: Any = None, *, ax: "Axes | None" = None) -
     'First discriminative axis'
     """
     model, X = _prototype_model(model, X)
-    # `transform` would give a data frame after `set_output`.
-    centers, rows = model.transform_prototypes(), model._project(X)
+    centers, rows = model.transform_prototypes(), model.project(X)
     labels = model.predict(X) if y is None else _read_labels(y, len(rows))
     if len(rows) > _MAX_POINTS:
         chosen = np.random.default_rng(0).choice(len(rows), _MAX_POINTS, replace=False)

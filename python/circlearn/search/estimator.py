@@ -1,6 +1,6 @@
 """The SVM that chooses its own kernel, κ and C."""
 
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from ..folds import read_dependence
 from ..svm.directional import DirectionalSVC
 from ..svm.pairwise import WeighingClassifier
 from .folds import Data, make_splits
-from .grid import Grid, make_grid
+from .grid import Grid, Parameters, make_grid
 from .results import tabulate
 from .rounds import Search, plan_rounds, run_rounds
 from .scoring import Scoring, call_scorer, has_rare_class
@@ -152,7 +152,7 @@ class DirectionalSVCCV(WeighingClassifier):
         check_number("tol", self.tol, high=1.0)
         data, grid, by_rank = self._open(X, y, sample_weight, groups)
         random = check_random_state(self.random_state)
-        shared = {name: getattr(self, name) for name in _SHARED}
+        shared = cast(Parameters, {name: getattr(self, name) for name in _SHARED})
         if not isinstance(self.random_state, int | np.integer):
             # Tasks that drew from one generator would depend on the order in which they ran.
             shared["random_state"] = int(random.randint(2**31 - 1))
@@ -166,7 +166,7 @@ class DirectionalSVCCV(WeighingClassifier):
         self.best_params_ = grid.params(self.best_index_)
         self.best_score_ = float(self.cv_results_["mean_test_score"][self.best_index_])
         self.best_estimator_ = DirectionalSVC(
-            **shared, **self.best_params_, n_jobs=self.n_jobs, verbose=self.verbose
+            **(shared | self.best_params_), n_jobs=self.n_jobs, verbose=self.verbose
         ).fit(X, y, sample_weight, groups)
         self.classes_ = self.best_estimator_.classes_
         return self

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
@@ -29,17 +29,33 @@ _ROWS_FOR_KAPPA = 5000
 _LEAST_TOTAL_COST = 100.0
 
 
+class Parameters(TypedDict, total=False):
+    """Some of those of `DirectionalSVC`."""
+
+    periods: Any
+    kernel: str
+    C: float
+    kappa: float | str
+    linear_kernel: str
+    scale: str | None
+    n_landmarks: int | None
+    probability: bool
+    class_weight: Any
+    tol: float
+    random_state: Any
+
+
 class Grid(NamedTuple):
     """Every path is tried at every C. Candidates are numbered path by path."""
 
-    paths: list[dict[str, Any]]  # all parameters but C; κ rises within a kernel
+    paths: list[Parameters]  # all parameters but C; κ rises within a kernel
     Cs: list[float]  # rising
 
     @property
     def size(self) -> int:
         return len(self.paths) * len(self.Cs)
 
-    def params(self, candidate: int) -> dict[str, Any]:
+    def params(self, candidate: int) -> Parameters:
         path, step = divmod(candidate, len(self.Cs))
         return {**self.paths[path], "C": self.Cs[step]}
 
@@ -47,7 +63,7 @@ class Grid(NamedTuple):
         """The same kernel, one step up or down in κ or C where the grid has such a step."""
         path, step = divmod(candidate, len(self.Cs))
         other = min(max(path + kappa, 0), len(self.paths) - 1)
-        if self.paths[other] | {"kappa": None} == self.paths[path] | {"kappa": None}:
+        if self.paths[other] | {"kappa": 1.0} == self.paths[path] | {"kappa": 1.0}:
             path = other
         return path * len(self.Cs) + min(max(step + C, 0), len(self.Cs) - 1)
 
@@ -68,12 +84,12 @@ def make_grid(search: Any, table: Table, weights: Floats) -> Grid:
     rows = rows[:: len(rows) // _ROWS_FOR_KAPPA + 1]
     sample = take_rows(table, rows), weights[rows]
 
-    paths = []
+    paths: list[Parameters] = []
     for name in dict.fromkeys(kernels):
-        path: dict[str, Any] = {"kernel": name}
+        path: Parameters = {"kernel": name}
         if landmarks and not has_exact_features(make_kernel(name)):
             path["n_landmarks"] = landmarks
-        variants = [path]
+        variants: list[Parameters] = [path]
         if FAMILIES[name].profile != "joint" and table.linear.shape[1]:
             variants = [{**path, "linear_kernel": each} for each in dict.fromkeys(linear_kernels)]
         if FAMILIES[name].profile != "power":

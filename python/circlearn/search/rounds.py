@@ -12,7 +12,7 @@ from ..base import Floats, Job, job_part
 from ..base.tasks import CancelFlag
 from ..svm.directional import DirectionalSVC
 from .folds import Data, Split, read_fold
-from .grid import Grid
+from .grid import Grid, Parameters
 from .results import Standings, rank
 from .scoring import Scoring
 from .trials import Outcome, Trial, run_trial
@@ -36,7 +36,7 @@ class Search(NamedTuple):
     data: Data
     splits: list[Split | None]
     grid: Grid
-    shared: dict[str, Any]  # the parameters that all candidates have in common
+    shared: Parameters  # the parameters that all candidates have in common
     scorer: Scoring | None
     by_rank: bool  # as in `default_score`
 
@@ -72,8 +72,11 @@ def run_rounds(search: Search, plan: list[int | None], job: Job) -> Standings:
             quota = round(count * (_FINALISTS / count) ** (number / (len(plan) - 1)))
             candidates = _survivors(search.grid, standings, quota)
         # On the earlier, small samples the exact kernel costs less than its landmarks would.
-        screening = {"n_landmarks": None, "tol": max(search.shared["tol"], _SCREENING_TOL)}
-        changes = screening if number + 1 < len(plan) else {}
+        screening: Parameters = {
+            "n_landmarks": None,
+            "tol": max(search.shared["tol"], _SCREENING_TOL),
+        }
+        changes = screening if number + 1 < len(plan) else Parameters()
         part = job_part(job, number / len(plan), (number + 1) / len(plan))
         _run_round(search, candidates, rows, changes, standings.outcomes, part)
         standings.rounds[candidates], standings.rows[candidates] = number, rows or most_rows
@@ -89,7 +92,7 @@ def _run_round(
     search: Search,
     candidates: list[int],
     rows: int | None,
-    changes: dict[str, Any],
+    changes: Parameters,
     outcomes: Floats,
     job: Job,
 ) -> None:

@@ -30,7 +30,7 @@ def default_score(
     accuracy = float(np.average(model.winners(table, job) == labels, weights=weights))
     if not by_rank:
         return accuracy
-    known = Problem(table, labels, weights, model.classes).take(np.flatnonzero(labels >= 0))
+    known = Problem(table, labels, weights, len(model.classes)).take(np.flatnonzero(labels >= 0))
     areas = _areas_under_curves(model, known, job)
     return (accuracy + float(np.mean(areas or accuracy))) / 2
 

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.exceptions import NotFittedError
@@ -17,6 +17,7 @@ from ..svm.one_vs_one import OneVsOneModel
 from ..svm.rare_classes import fixed_class_weight
 from ..svm.training import Adjustment, plan_training
 from .folds import Fold
+from .grid import Parameters
 from .scoring import Scoring, call_scorer, default_score
 
 # A sample's C is raised to stand for its fold's, but not past this, where solvers slow down.
@@ -24,7 +25,7 @@ _LARGEST_RAISED_C = 100.0
 
 
 class Trial(NamedTuple):
-    params: dict[str, Any]  # of `DirectionalSVC`, but for C
+    params: Parameters  # all but C
     Cs: list[float]
     scorer: Scoring | None
     by_rank: bool  # as in `default_score`
@@ -83,7 +84,7 @@ def _score_estimator(
     scorer: Scoring,
     job: Job,
 ) -> float:
-    model = DirectionalSVC(**trial.params, C=solution.C, n_jobs=job.threads)
+    model = DirectionalSVC(**(trial.params | {"C": solution.C}), n_jobs=job.threads)
     model.set_schema(fold.columns, fold.targets.classes, fold.targets.class_weight)
     model.set_solution(solution, adjustment)
     return call_scorer(scorer, model, fold.X_test, fold.y_test, fold.test_weight)
@@ -99,5 +100,5 @@ def _score_by_default(
     totals = np.bincount(fold.test_labels, weights, len(fold.classes)).astype(np.float64)
     class_weight = fixed_class_weight(trial.params["class_weight"])
     weights = weights * weigh_classes(class_weight, fold.classes, totals)[fold.test_labels]
-    model = OneVsOneModel(solution.model.shifted(adjustment.shifts), len(targets.classes))
+    model = OneVsOneModel(solution.model.shifted(adjustment.shifts), targets.classes)
     return default_score(model, fold.test, labels, weights, trial.by_rank, job)

@@ -30,7 +30,12 @@ class PiecewiseModel(NamedTuple):
 
     def scores(self, table: Table, job: Job) -> Floats:
         return _core.primal.piecewise_scores(
-            table.phases, table.linear, self.pieces, self.bounds, *self.linear, job
+            phases=table.phases,
+            linear=table.linear,
+            pieces=self.pieces,
+            bounds=self.bounds,
+            **self.linear._asdict(),
+            job=job,
         )
 
 

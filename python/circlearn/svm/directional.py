@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from ..base import Floats, Job, check_choice, check_integer, check_number, public
+from ..base.pairs import pair_members
 from ..base.warn import warn
 from ..kernels.landmarks import NO_LANDMARKS, check_landmark_count, choose_landmarks
 from ..kernels.model import KernelModel, Scorer
@@ -214,7 +215,7 @@ class DirectionalSVC(PairwiseSVC[KernelSolution]):
         parts = np.split(pulls, np.cumsum(scorer["class_sizes"])[:-1])
         sums, (first, second) = (
             np.stack([part.sum(0) for part in parts]),
-            np.triu_indices(len(parts), 1),
+            pair_members(len(parts)),
         )
         return np.asarray(sums[first, second - 1] + sums[second, first])
 

@@ -1,7 +1,6 @@
 """The exact solvers, on a table that column handling has already read."""
 
 from collections.abc import Sequence
-from itertools import combinations
 from typing import NamedTuple, TypedDict
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..base import Floats, Ints, Job
+from ..base.pairs import pair_members
 from ..columns import Table, take_rows
 from ..kernels.landmarks import NO_LANDMARKS, Landmarks
 from ..kernels.model import Collapsed, CollapsedArrays, KernelModel, Scorer, expand
@@ -52,7 +52,7 @@ class Support(NamedTuple):
         ends = np.cumsum(self.class_sizes)[:-1]
         rows, betas = np.split(self.rows, ends), np.split(self.coefficients, ends)
         found = []
-        for first, second in combinations(range(len(rows)), 2):
+        for first, second in zip(*pair_members(len(rows)), strict=True):
             beta = np.concatenate([betas[first][:, second - 1], betas[second][:, first]])
             used = beta.nonzero()[0]
             found.append((np.concatenate([rows[first], rows[second]])[used], beta[used]))

@@ -9,27 +9,34 @@ from numpy.typing import NDArray
 from .. import _core
 from ..base import Floats, Job
 from ..base.overflow import check_scores
-from ..columns import Table, take_rows
-from .pairs import row_blocks
+from ..base.pairs import count_pairs, row_blocks
+from ..columns import Outputs, Table, take_rows
 from .problem import PairModel
 
 
 class OneVsOneModel(NamedTuple):
-    """A fitted SVM, for tables that column handling has read."""
+    """The `FittedModel` of an SVM."""
 
     pairs: PairModel
-    classes: int
+    classes: NDArray[Any]
     calibration: Floats | None = None  # each pair's slope and offset from score to log-odds
 
-    def pair_scores(self, table: Table, job: Job) -> Floats:
-        """Rows by pairs; log-odds if the model is calibrated."""
+    @property
+    def outputs(self) -> Outputs:
+        unit = "score" if self.calibration is None else "log-odds"
+        return Outputs("pairs", self.classes.tolist(), unit)
+
+    @property
+    def is_additive(self) -> bool:
+        return self.pairs.is_additive
+
+    def raw_scores(self, table: Table, job: Job) -> Floats:
         scores = check_scores(self.pairs.scores(table, job))
         if self.calibration is None:
             return scores
         return np.asarray(scores * self.calibration[:, 0] + self.calibration[:, 1])
 
     def decisions(self, table: Table, job: Job) -> Floats:
-        """What `decision_function` returns."""
         return self._in_blocks(self._decide, table, job)
 
     def winners(self, table: Table, job: Job) -> NDArray[np.integer[Any]]:
@@ -37,12 +44,17 @@ class OneVsOneModel(NamedTuple):
         return self._in_blocks(self._choose, table, job)
 
     def _decide(self, table: Table, job: Job) -> Floats:
-        scores, classes = self.pairs.scores(table, job), self.classes
+        scores, classes = self.pairs.scores(table, job), len(self.classes)
         if self.calibration is not None:
-            scores = _core.pairs.calibrate(check_scores(scores), self.calibration, classes, job)
+            scores = _core.pairs.calibrate(
+                pair_scores=check_scores(scores),
+                sigmoids=self.calibration,
+                classes=classes,
+                job=job,
+            )
         elif classes != 2 or scores.shape[1] != 1:
             # There are fewer votes than scores to check, and a score that is not finite spoils two.
-            scores = check_scores(_core.pairs.vote(scores, classes, job))
+            scores = check_scores(_core.pairs.vote(pair_scores=scores, classes=classes, job=job))
         else:
             check_scores(scores)
         return scores[:, 0] if classes == 2 else scores
@@ -54,7 +66,7 @@ class OneVsOneModel(NamedTuple):
     def _in_blocks(
         self, compute: Callable[[Table, Job], NDArray[Any]], table: Table, job: Job
     ) -> NDArray[Any]:
-        blocks = row_blocks(len(table.phases), self.classes)
+        blocks = row_blocks(len(table.phases), count_pairs(len(self.classes)))
         if len(blocks) <= 1:
             return compute(table, job)
         return np.concatenate([compute(take_rows(table, block), job) for block in blocks])

@@ -9,11 +9,11 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from ..base import Floats, Job, all_or_nothing, check_flag, count_threads, start_job
+from ..base.pairs import count_pairs
 from ..columns import State, TabularClassifier
 from ..columns.cells import open_table
 from ..folds import Dependence, read_dependence
 from .one_vs_one import OneVsOneModel
-from .pairs import count_pairs
 from .problem import PairModel, Problem, SolutionT
 from .rare_classes import fixed_class_weight, is_auto
 from .training import Adjustment, Policy, Trainer, train
@@ -79,7 +79,7 @@ class PairwiseSVC(WeighingClassifier, Generic[SolutionT]):
     def fitted_model(self) -> OneVsOneModel:
         """The fitted model, for the tables that `read_table` returns."""
         calibration = getattr(self, "calibration_", None)
-        return OneVsOneModel(self._pair_model(), len(self.classes_), calibration)
+        return OneVsOneModel(self._pair_model(), self.classes_, calibration)
 
     @all_or_nothing
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
@@ -118,12 +118,12 @@ class PairwiseSVC(WeighingClassifier, Generic[SolutionT]):
             `probability=True` the scores are log-odds for two classes, and log-probabilities for
             more.
         """
-        table = self._read(X)
+        table = self.read_table(X)
         return self.fitted_model().decisions(table, Job(count_threads(self.n_jobs)))
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class with the highest score, which is also the most probable one."""
-        table = self._read(X)
+        table = self.read_table(X)
         winners = self.fitted_model().winners(table, Job(count_threads(self.n_jobs)))
         return np.asarray(self.classes_.take(winners))
 

@@ -21,6 +21,7 @@ from ..base import (
 )
 from ..base.codes import as_builtin
 from ..base.labels import encode_labels, require_classes, require_label_count
+from ..base.pairs import count_pairs
 from ..base.targets import weigh_classes
 from ..base.warn import warn
 from ..columns import Table
@@ -28,7 +29,6 @@ from ..columns.cells import open_table
 from ..kernels.specification import make_kernel
 from . import streams
 from .additive import AdditiveSVC
-from .pairs import count_pairs
 from .pegasos_trainer import HarmonicModel, PegasosSolution, PegasosTrainer
 from .problem import Problem
 from .rare_classes import even_balance, is_auto
@@ -150,7 +150,7 @@ class PegasosSVC(AdditiveSVC[PegasosSolution]):
             return self._first_batch(X, y, classes, sample_weight)
         if hasattr(self, "calibration_"):
             raise ValueError("This model was fitted with probability=True. Fit it again without.")
-        table = self._read(X)
+        table = self.read_table(X)
         self._step(table, *self._read_batch(len(table.phases), y, classes, sample_weight))
         return self
 

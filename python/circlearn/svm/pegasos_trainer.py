@@ -20,7 +20,13 @@ class HarmonicModel(NamedTuple):
 
     def scores(self, table: Table, job: Job) -> Floats:
         series = self.series.reshape(len(self.series), -1)
-        return _core.primal.fourier_scores(table.phases, table.linear, series, *self.linear, job)
+        return _core.primal.fourier_scores(
+            phases=table.phases,
+            linear=table.linear,
+            series=series,
+            **self.linear._asdict(),
+            job=job,
+        )
 
 
 class PegasosSolution(NamedTuple):

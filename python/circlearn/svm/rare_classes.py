@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base import Floats, Job, check_choice
+from ..base.pairs import count_pairs, pair_members, pair_positions
 from ..folds import Dependence
 from ..kernels.specification import Kernel
 from .cost import starting_cost
 from .exact import Solver, solve_path
-from .pairs import count_pairs, pair_positions
 from .problem import PairModel, Problem
 from .scored import Scored, score_rows
 from .validation import Validation
@@ -73,7 +73,7 @@ def choose_rebalanced(kernel: Kernel, pilot: Validation, job: Job) -> NDArray[np
     else:
         scored = score_rows(train(pilot.sample, job)[0], pilot.sample, job)
     is_flat = _find_flat_pairs(scored, totals)
-    return np.asarray((is_flat | is_flat.T)[np.triu_indices(len(totals), 1)])
+    return np.asarray((is_flat | is_flat.T)[pair_members(len(totals))])
 
 
 def _find_flat_pairs(scored: Scored, totals: Floats) -> NDArray[np.bool_]:

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from .. import _core
 from ..base import Floats, Ints, Job
 from ..base.overflow import check_scores
+from ..base.pairs import count_pairs, pair_members, pair_positions, row_blocks
 from ..columns import take_rows
 from ..folds import RUNS
-from .pairs import pair_positions, row_blocks
 from .problem import PairModel, Problem
 
 # The standard errors between two classes' mean scores at which a sigmoid is doubted and believed.
@@ -54,9 +54,11 @@ class Scored(NamedTuple):
 
         A slope that so few independent runs could give by chance is shrunk towards the prior.
         """
-        fitted = _core.pairs.fit_sigmoids(self.scores, self.labels, self.weights, Job(job.threads))
+        fitted = _core.pairs.fit_sigmoids(
+            scores=self.scores, labels=self.labels, weights=self.weights, job=Job(job.threads)
+        )
         totals = np.log(np.bincount(self.labels, self.weights))
-        first, second = np.triu_indices(len(totals), 1)
+        first, second = pair_members(len(totals))
         prior = np.column_stack([np.zeros(len(first)), totals[second] - totals[first]])
         trust = (self._separations()[first, second] - _DOUBTED) / (_BELIEVED - _DOUBTED)
         trust = np.clip(trust, _LEAST_TRUST, 1)[:, None]
@@ -84,7 +86,7 @@ def score_rows(model: PairModel, problem: Problem, job: Job) -> Scored:
     """For rows that the model may have seen, so that their runs say nothing."""
     classes, labels = problem.classes, problem.labels
     scores, own_pairs = np.empty((len(labels), classes)), pair_positions(classes)
-    for block in row_blocks(len(labels), classes):
+    for block in row_blocks(len(labels), count_pairs(classes)):
         found = check_scores(model.scores(take_rows(problem.table, block), job))
         if classes > 2:
             found = np.take_along_axis(found, own_pairs[labels[block]], axis=1)

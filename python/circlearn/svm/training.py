@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base import Floats, Job, job_part
+from ..base.pairs import count_pairs
 from ..folds import Dependence
 from ..kernels.specification import Kernel
-from .pairs import count_pairs
 from .problem import PairModel, Problem, SolutionT
 from .rare_classes import choose_rebalanced, draw_pilot, even_balance, even_odds_shifts, is_uneven
 from .scored import score_rows

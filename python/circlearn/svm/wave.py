@@ -9,13 +9,13 @@ from sklearn.utils import check_random_state
 
 from .. import _core
 from ..base import Floats, Job, check_choice, check_integer, check_number, job_part, public
+from ..base.pairs import count_pairs
 from ..base.warn import warn
 from ..columns import Table
 from ..kernels.model import Collapsed
 from ..kernels.specification import make_kernel
 from .additive import AdditiveSVC, LinearPart, exact_start
 from .exact import KernelSolution
-from .pairs import count_pairs
 from .problem import Problem
 from .training import Trainer
 
@@ -33,8 +33,16 @@ class WaveModel(NamedTuple):
     is_additive: bool = True
 
     def scores(self, table: Table, job: Job) -> Floats:
-        waves = self.amplitudes, self.peaks, self.asymmetries, self.wave
-        return _core.primal.wave_scores(table.phases, table.linear, *waves, *self.linear, job)
+        return _core.primal.wave_scores(
+            phases=table.phases,
+            linear=table.linear,
+            amplitudes=self.amplitudes,
+            peaks=self.peaks,
+            asymmetries=self.asymmetries,
+            wave=self.wave,
+            **self.linear._asdict(),
+            job=job,
+        )
 
 
 class WaveSolution(NamedTuple):
