@@ -16,7 +16,7 @@ from ..harness import Check, Report, Settings, duration, race, ratio, table
 from ..peer_inputs import for_boosting
 from ..tables import Frames, load_frames, table_names
 
-FIXED_CS = [10 ** (step / 2) for step in range(-10, 5)]
+FIXED_CS = [float(f"{10 ** (step / 2):.1g}") for step in range(-10, 5)]
 LARGE_ROWS = 100_000
 DRIFTING = "beijing_pm25"
 
@@ -54,7 +54,7 @@ def against_fixed_costs(results: list[Accuracy], checks: list[Check]) -> str:
             f"{each.rows:,}",
             *cells(each.figures()),
             f"{each.chosen:g}",
-            f"{each.best:.1g}",
+            f"{each.best:g}",
         ]
         for each in results
     ]
@@ -138,7 +138,7 @@ def raw_files(cases: list[Frames], checks: list[Check]) -> str:
 
 
 def run(settings: Settings) -> Report:
-    names = table_names(settings.data)
+    names = table_names(settings.data)[:: 4 if settings.quick else 1]
     rows, Cs = (1000, FIXED_CS[::5]) if settings.quick else (None, FIXED_CS)
     tables = [load_frames(settings.data, name, rows) for name in names]
     cases = [] if settings.data is None else raw_weather.load_cases(settings.data)
@@ -154,6 +154,10 @@ Test accuracy in percent. The fixed values of C run from {Cs[0]:g} to {Cs[-1]:g}
 with the default class weights. The best of them is picked on the test rows, so no rule could be
 expected to match it. The design of `C="auto"` was chosen on validation splits within these tables'
 training rows, so other tables may show a larger shortfall.
+
+Some tables are time series that are tested on random rows, such as wall and temperature_beijing.
+Such a test rewards a model that memorises its neighbours in time, while `C="auto"` holds out whole
+runs of rows, and so chooses for a later period.
 
 {against_fixed_costs([measure_accuracy(frames, Cs) for frames in tables], checks)}
 
