@@ -73,20 +73,20 @@ def against_lightgbm(frames: Frames, checks: list[Check]) -> str:
     return f"On {frames.name} the default scores {ours:.1f}%, and default LightGBM {theirs:.1f}%."
 
 
-def time_fits(frames: Frames, large_rows: int) -> dict[str, float]:
+def time_fits(frames: Frames, with_boosting: bool) -> dict[str, float]:
     make = partial(DirectionalSVC, frames.periods)
     models = {"default": make(), "probability": make(probability=True)}
     if make().fit(frames.X_train, frames.y_train).rebalanced_.any():
         models["balanced"] = make(class_weight="balanced")
     fits = {name: partial(m.fit, frames.X_train, frames.y_train) for name, m in models.items()}
-    if len(frames.y_train) > large_rows:
+    if with_boosting:
         boosting = HistGradientBoostingClassifier(random_state=0)
         fits["boosting"] = partial(boosting.fit, for_boosting(frames).X_train, frames.y_train)
     return {name: timing.seconds for name, timing in race(fits, 3, patience=1.5).items()}
 
 
-def fit_times(tables: list[Frames], large_rows: int, checks: list[Check]) -> str:
-    times = {frames.name: time_fits(frames, large_rows) for frames in tables}
+def fit_times(tables: list[Frames], large: list[str], checks: list[Check]) -> str:
+    times = {frames.name: time_fits(frames, frames.name in large) for frames in tables}
 
     def over_default(fit: str) -> dict[str, float]:
         return {name: each[fit] / each["default"] for name, each in times.items() if fit in each}
@@ -142,6 +142,7 @@ def run(settings: Settings) -> Report:
     rows, Cs = (1000, FIXED_CS[::5]) if settings.quick else (None, FIXED_CS)
     tables = [load_frames(settings.data, name, rows) for name in names]
     cases = [] if settings.data is None else raw_weather.load_cases(settings.data)
+    large = [frames.name for frames in tables if len(frames.y_train) > LARGE_ROWS]
     checks: list[Check] = []
     page = f"""# The defaults on real tables
 
@@ -179,6 +180,6 @@ are timed where the default rebalanced a rare class. Default `HistGradientBoosti
 timed on over {LARGE_ROWS:,} rows. It is another model with another accuracy: [newton](newton.md)
 compares the two at equal accuracy.
 
-{fit_times([*tables, *cases], 999 if settings.quick else LARGE_ROWS, checks)}
+{fit_times([*tables, *cases], large or [tables[0].name], checks)}
 """
     return Report(page, checks)
