@@ -7,6 +7,7 @@
 namespace circlearn::columns {
 namespace {
 
+using namespace pybind11::literals;
 using Arrays = std::vector<py::array>;
 using Output = py::array_t<double, py::array::f_style>;
 
@@ -76,12 +77,14 @@ Output embed_table(const MatrixView& phases, const MatrixView& linear, Index har
 const Topic columns_topic("columns", [](py::module_& module) {
   module.attr("LARGEST_SCALED") = kLargestScaled;
   module.attr("CALENDAR_YEAR") = kCalendarYear;
-  module.def("measure", measure_arrays);
+  module.def("measure", measure_arrays, "arrays"_a, "periods"_a, "weights"_a, "job"_a);
   module.def("merge_moments", merge_moments);
-  module.def("convert", convert_arrays);
+  module.def("convert", convert_arrays, "arrays"_a, "phase_source"_a, "turn"_a, "linear_source"_a,
+             "category"_a, "mean"_a, "offset"_a, "scale"_a, "centre"_a, "low"_a, "high"_a, "job"_a);
   module.def("rank_knots", rank_knots, py::call_guard<ReleasedGil>());
-  module.def("interpolate_ranks", rank_array);
-  module.def("embed", embed_table);
+  module.def("interpolate_ranks", rank_array, "knots"_a, "ranks"_a, "starts"_a, "linear"_a,
+             "job"_a);
+  module.def("embed", embed_table, "phases"_a, "linear"_a, "harmonics"_a, "job"_a);
 });
 
 }  // namespace

@@ -73,11 +73,12 @@ py::tuple collapse(const py::object& basis, int bits, const MatrixView& weights,
   return py::make_tuple(collapsed_to_python(model), std::move(intercepts));
 }
 
-py::tuple tally(const py::object& basis, int bits, const MatrixView& weights, int step_bits,
-                const MatrixView& steps, const VectorView& ties, const MatrixView& phases,
-                const MatrixView& linear, const IntVectorView& labels, const VectorView& costs,
-                Index classes, Eigen::Ref<Matrix> sums, const py::object& job,
-                const Balance& balance, const OptionalCodes& codes, const OptionalLevels& levels) {
+py::tuple sum_table(const py::object& basis, int bits, const MatrixView& weights, int step_bits,
+                    const MatrixView& steps, const VectorView& ties, const MatrixView& phases,
+                    const MatrixView& linear, const IntVectorView& labels, const VectorView& costs,
+                    Index classes, Eigen::Ref<Matrix> sums, const py::object& job,
+                    const Balance& balance, const OptionalCodes& codes,
+                    const OptionalLevels& levels) {
   const HeldTerms held(basis, levels);
   ScoredRows result = with_team(job, [&](Team& team) {
     return sum_rows({held.terms, bits, weights}, {held.terms, step_bits, steps}, ties,
@@ -117,12 +118,12 @@ const Topic partitioned_topic("partitioned", [](py::module_& module) {
              levels);
   module.def("penalties", &penalties, "basis"_a, "bits"_a, "weights"_a, "job"_a, levels);
   module.def("collapse", &collapse, "basis"_a, "bits"_a, "weights"_a, "bends"_a, "job"_a, levels);
-  module.def("tally", &tally, "basis"_a, "bits"_a, "weights"_a, "step_bits"_a, "steps"_a, "ties"_a,
-             "phases"_a, "linear"_a, "labels"_a, "costs"_a, "classes"_a, "loads"_a, "job"_a,
-             balance, codes, levels);
-  module.def("refine", &refine_model, "basis"_a, "bits"_a, "weights"_a, "loads"_a, "phases"_a,
-             "linear"_a, "labels"_a, "costs"_a, "classes"_a, "inflations"_a, "shortfalls"_a,
-             "objectives"_a, "ties"_a, "reaches"_a, "relative_gap"_a, "share_of_gain"_a,
+  module.def("sum_rows", &sum_table, "basis"_a, "bits"_a, "weights"_a, "step_bits"_a, "steps"_a,
+             "ties"_a, "phases"_a, "linear"_a, "labels"_a, "costs"_a, "classes"_a, "sums"_a,
+             "job"_a, balance, codes, levels);
+  module.def("refine", &refine_model, "basis"_a, "bits"_a, "weights"_a, "sums"_a, "phases"_a,
+             "linear"_a, "labels"_a, "costs"_a, "classes"_a, "inflations"_a, "residuals"_a,
+             "objectives"_a, "ties"_a, "radii"_a, "relative_gap"_a, "share_of_gain"_a,
              "max_steps"_a, "job"_a, balance, codes, levels);
 });
 

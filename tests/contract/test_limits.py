@@ -38,6 +38,8 @@ def refusals():
     many = 200_000
     table, ids = repeated(X[0], many, 4), np.arange(many)
     frame = pd.DataFrame(table).assign(id=pd.Categorical(ids % 5000)).rename(columns=str)
+    serials = pd.DataFrame(repeated(X[0], 10**6 + 1, 4)).rename(columns=str)
+    serials["id"] = pd.Categorical(serials.index)
     cases = {}
     for name in CLASSIFIERS:
         if name != "mlp":  # importing PyTorch alone would pass the cap
@@ -46,8 +48,13 @@ def refusals():
             endless = repeated(X[0], 2**31, 4), repeated(np.int8(0), 2**31)
             cases[f"rows-{name}"] = fit(name, *endless), "limit"
     for name in TABULAR:
-        if name != "mlp":
-            cases[f"categories-{name}"] = fit(name, frame, ids % 2), "limit is 1,000"
+        if isinstance(make(name), cl.DirectionalSVC | cl.DirectionalSVCCV):
+            cases[f"categories-{name}"] = (
+                fit(name, serials, serials.index % 2),
+                "limit is 1,000,000",
+            )
+        elif name != "mlp":
+            cases[f"categories-{name}"] = fit(name, frame, ids % 2), "limit is 1,000 "
     long = repeated(1.0, 200, 10**6 + 1)
     for name in ("glvq", "fourier_gmlvq", "fourier", "chebyshev"):
         cases[f"length-{name}"] = fit(name, long), "limit is 1,000,000"

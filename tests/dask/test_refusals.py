@@ -104,7 +104,8 @@ def test_too_many_curves(parts):
 
 
 def test_the_core_checks_shapes():
-    basis, weights = Basis(make_kernel("spline"), NO_LANDMARKS, 1, 0), np.zeros((18, 1))
+    basis = Basis(make_kernel("spline"), NO_LANDMARKS, 1, 0, np.empty(0, np.int32))
+    weights = np.zeros((18, 1))
     assert _core.partitioned.penalties(basis, 4, weights, Job(1)) == 0
     for bits, message in [(5, "do not fit"), (40, "out of range")]:
         with pytest.raises(ValueError, match=message):

@@ -3,7 +3,7 @@ from functools import reduce
 import numpy as np
 import pytest
 
-from circlearn.columns import apply_ranks, fit_ranks
+from circlearn.columns import Table, apply_ranks, fit_ranks
 from circlearn.dask.quantiles import join_sketches, learn_ranks, sketch
 from circlearn.dask.sample import Rows, draw, join
 
@@ -23,7 +23,9 @@ def test_ranks_from_merged_sketches(decimals, tolerance):
 def test_a_sample_over_its_limit_still_stands_for_the_table():
     weights = np.random.default_rng(0).pareto(1.5, 50_000) + 0.1
     empty = np.empty((len(weights), 0))
-    rows = Rows(empty, empty, np.zeros(len(weights), np.int32), weights, empty, empty)
+    rows = Rows(
+        Table.without_codes(empty, empty), np.zeros(len(weights), np.int32), weights, empty, empty
+    )
     parts = [rows.take(slice(start, start + 10_000)) for start in range(0, 50_000, 10_000)]
     sample = reduce(join, (draw(part, part.weights, [at], 4000) for at, part in enumerate(parts)))
     assert len(sample.keys) == 4000

@@ -103,7 +103,7 @@ def test_a_whole_class_on_the_margin_stays_in_bounds_and_warns(monkeypatch):
         held.append(len(sums.sample.keys))
         return step.find_step(problem, model, sums, *others)
 
-    monkeypatch.setattr("circlearn.dask.descent.find_step", find_step)
+    monkeypatch.setattr("circlearn.dask.outer_loop.find_step", find_step)
     with pytest.warns(ConvergenceWarning, match="Raise max_rows above 2,000.*class_weight"):
         model = circlearn.dask.fit(
             DirectionalSVC(PERIODS, C=1, class_weight=None),
@@ -169,3 +169,21 @@ def test_only_the_flat_pairs_are_balanced_on_partitions():
     model, whole = fit_both(frame, C=0.01, class_weight="auto")
     assert model.rebalanced_.tolist() == whole.rebalanced_.tolist() == [False, True, True]
     assert_same_model(model, whole, frame[COLUMNS])
+
+
+@pytest.mark.parametrize(
+    ("levels", "parameters"),
+    [
+        (1500, {"C": 0.1}),
+        (20, {"linear_kernel": "piecewise"}),
+        (20, {"kernel": "joint_von_mises", "n_landmarks": 40}),
+        (20, {"kernel": "joint_laplace", "n_landmarks": 40}),
+    ],
+)
+def test_categories_give_the_model_in_memory(levels, parameters):
+    frame = make_frame(20_000)
+    site = np.random.default_rng(1).integers(0, levels // 2, len(frame)) * 2
+    frame["site"] = pd.Categorical(site + (frame["label"] ^ (frame.index % 5 == 0)))
+    model, whole = fit_both(frame, [*COLUMNS, "site"], **parameters)
+    assert model.kappa_ == pytest.approx(whole.kappa_)
+    assert_same_model(model, whole, frame[[*COLUMNS, "site"]])

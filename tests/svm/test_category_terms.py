@@ -127,8 +127,8 @@ def test_a_partitioned_pass_over_every_row_gives_the_model_in_memory(ranked):
     zero = np.zeros((curves * (2**bits + 1) + others + 1, 1))
     sums, ones = zero.copy(), np.ones(len(labels))
     rows = {**table, "labels": labels, "costs": ones, "classes": 2, "ties": np.zeros(1), "job": JOB}
-    residuals, _, losses, _ = _core.partitioned.tally(
-        basis, bits, zero, bits, zero, loads=sums, **rows
+    residuals, _, losses, _ = _core.partitioned.sum_rows(
+        basis, bits, zero, bits, zero, sums=sums, **rows
     )
     step, bends, *_ = _core.partitioned.refine(
         basis,
@@ -137,9 +137,9 @@ def test_a_partitioned_pass_over_every_row_gives_the_model_in_memory(ranked):
         sums,
         **rows,
         inflations=ones,
-        shortfalls=residuals,
+        residuals=residuals,
         objectives=losses,
-        reaches=np.ones(1),
+        radii=np.ones(1),
         relative_gap=1e-10,
         share_of_gain=0,
         max_steps=0,
@@ -148,7 +148,7 @@ def test_a_partitioned_pass_over_every_row_gives_the_model_in_memory(ranked):
     found = score(kernel, {"collapsed": collapsed, "intercepts": intercepts}, table)
     machine = fit(kernel, table, labels)
     np.testing.assert_allclose(found, score(kernel, machine, table), atol=1e-3)
-    losses = _core.partitioned.tally(basis, bits, step, bits, zero, loads=sums, **rows)[2]
+    losses = _core.partitioned.sum_rows(basis, bits, step, bits, zero, sums=sums, **rows)[2]
     penalties = _core.partitioned.penalties(basis, bits, step, JOB, levels=levels)
     np.testing.assert_allclose(penalties + losses, machine["objectives"], rtol=1e-6)
 

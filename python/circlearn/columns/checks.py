@@ -175,7 +175,9 @@ def check_later(state: State, cells: Cells, phases: Floats, out_of_bounds: list[
     if watched := [at for at in sorted(suspects) if not math.isnan(state["reach"][at])]:
         arrays, turns = [cells.column(at).values for at in watched], state["turns"]
         moments = np.full((cells.width, 7), np.nan)
-        moments[watched] = core.measure(arrays, turns[watched], np.ones(cells.rows), Job(1))
+        moments[watched] = core.measure(
+            arrays, periods=turns[watched], weights=np.ones(cells.rows), job=Job(1)
+        )
         _check_units(state["names"], moments, turns, state["reach"])
 
 

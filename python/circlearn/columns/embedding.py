@@ -7,7 +7,9 @@ from .table import State, Table
 
 def embed(table: Table, harmonics: int = 1, threads: int = 1) -> Floats:
     """Fortran-ordered. An unknown angle gives zeros, the mean over the circle."""
-    return core.embed(table.phases, table.linear, harmonics, Job(threads))
+    return core.embed(
+        phases=table.phases, linear=table.linear, harmonics=harmonics, job=Job(threads)
+    )
 
 
 def name_features(state: State, harmonics: int = 1) -> list[str]:

@@ -59,6 +59,4 @@ def stack_ranks(columns: Sequence[tuple[Floats, Floats]]) -> Ranks:
 
 def apply_ranks(state: Ranks, linear: Floats, threads: int = 1) -> Floats:
     """Ranks in [0, 1], interpolated between the training values and clamped beyond them."""
-    return core.interpolate_ranks(
-        state["knots"], state["ranks"], state["starts"], linear, Job(threads)
-    )
+    return core.interpolate_ranks(**state, linear=linear, job=Job(threads))

@@ -79,18 +79,18 @@ def read_cells(state: State, cells: Cells, threads: int, *, check: bool = True) 
     if cells.special or state["kinds"]:
         cells = conform(cells, state)
     phases, linear, fault, out_of_bounds = core.convert(
-        cells.arrays,
-        state["phase_source"],
-        state["phase_turn"],
-        state["linear_source"],
-        state["linear_category"],
-        state["linear_mean"],
-        state["linear_offset"],
-        state["linear_scale"],
-        state["centre"],
-        state["low"],
-        state["high"],
-        Job(threads),
+        arrays=cells.arrays,
+        phase_source=state["phase_source"],
+        turn=state["phase_turn"],
+        linear_source=state["linear_source"],
+        category=state["linear_category"],
+        mean=state["linear_mean"],
+        offset=state["linear_offset"],
+        scale=state["linear_scale"],
+        centre=state["centre"],
+        low=state["low"],
+        high=state["high"],
+        job=Job(threads),
     )
     if fault is not None:
         row, position, value = fault

@@ -47,7 +47,7 @@ def summarise(X: Any, periods: Any, sample_weight: Any = None) -> Summary:
 
 
 def summarise_cells(cells: Cells, periods: Periods, weights: Floats, threads: int) -> Summary:
-    moments = core.measure(cells.arrays, periods.turns, weights, Job(threads))
+    moments = core.measure(cells.arrays, periods=periods.turns, weights=weights, job=Job(threads))
     strays = find_strays(cells, moments, periods.turns, weights)
     summary = Summary(
         cells.names, periods, float(weights.sum()), moments, strays, {}, {}, {}, {}, set(), {}

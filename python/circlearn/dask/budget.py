@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .grid import Problem
+from .grid import PartitionedProblem
+from .reader import Reader
 from .sample import Sample
-from .survey import Reader
 
 LEAST_ROWS = 1000
 _USUAL_ROWS = 1_000_000
@@ -26,7 +26,7 @@ class Budget(NamedTuple):
 
 
 def usual_rows(reader: Reader) -> int:
-    columns = len(reader.columns["phase_source"]) + len(reader.columns["linear_source"])
+    columns = sum(len(reader.columns[part]) for part in ("phase_name", "linear_name", "code_name"))
     return max(min(_USUAL_VALUES // (columns + len(reader.classes) + 3), _USUAL_ROWS), 20_000)
 
 
@@ -34,21 +34,21 @@ def count_pilot_rows(rows: int) -> int:
     return min(rows // 2, _PILOT_ROWS)
 
 
-def finest_bits(problem: Problem, rows: int) -> int:
+def finest_bits(problem: PartitionedProblem, rows: int) -> int:
     """Refuses a model that is too large even on the coarsest grid."""
     curves, features = problem.basis.shape()
     allowed = max(_KNOTS, 4 * rows)
     least = problem.pairs * (curves * 2**_LEAST_BITS + features)
     if least > allowed:
         raise ValueError(
-            f"{problem.classes} classes, with {curves} curves and {features} features a pair, "
-            f"need {least:,} weights, and the limit is {allowed:,}. Raise max_rows to "
+            f"{problem.classes} classes, with {curves} curves and {features:,} levels or features "
+            f"a pair, need {least:,} weights, and the limit is {allowed:,}. Raise max_rows to "
             f"{-(-least // 4):,}, merge classes, or use kernel='cosine' with linear_kernel='dot'."
         )
     return min(int(math.log2(max(allowed // problem.pairs // max(curves, 1), 1))), _MOST_BITS)
 
 
-def plan_budget(problem: Problem, reader: Reader, pilot: Sample, rows: int) -> Budget:
+def plan_budget(problem: PartitionedProblem, reader: Reader, pilot: Sample, rows: int) -> Budget:
     curves, kernel = problem.basis.shape()[0], problem.basis.kernel
     splines = min(problem.basis.angles, curves) if kernel["degree"] == 2 else 0
     # A support vector pulls its curves towards itself, and off its knot it loses some of that.

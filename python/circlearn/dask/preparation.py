@@ -9,14 +9,19 @@ from sklearn.utils import check_random_state
 
 from .. import _core
 from ..base import Floats, Job
-from ..columns import Summary, Table, merge, summarise
 from ..kernels.landmarks import NO_LANDMARKS, choose_landmarks
-from ..kernels.specification import Kernel, as_kernel_reads, fit_kernel, make_kernel
+from ..kernels.specification import (
+    Kernel,
+    as_kernel_reads,
+    embed_numbers,
+    with_natural_kappa,
+    with_ranks,
+)
 from .grid import Basis
 from .partitions import Partition, Passes
 from .quantiles import Sketch, join_sketches, learn_ranks, sketch
+from .reader import Reader
 from .sample import Rows, Sample, draw, join
-from .survey import Reader
 
 
 class Request(NamedTuple):
@@ -38,7 +43,7 @@ class _Plan(NamedTuple):
 class _Findings(NamedTuple):
     pilot: Sample
     landmarks: Sample | None
-    embedded: Summary | None
+    moments: Floats | None  # of the embedded numbers, as cpp/columns/moments.hpp lists them
     sketches: list[Sketch]
 
 
@@ -53,30 +58,23 @@ def prepare(
 ) -> tuple[Basis, Sample]:
     streams = _split_stream(request.random_state, reader.sizes) if request.landmarks else []
     found = passes.run(_examine_group, _combine, _Plan(reader, request, pilot_rows, streams))
-    kernel = request.kernel
-    if found.embedded is not None:
-        kernel = _fit_kappa(kernel, found.embedded, found.pilot.rows.table)
+    kernel, table = request.kernel, found.pilot.rows.table
+    if found.moments is not None:
+        deviations = np.nan_to_num(found.moments[:, 2], posinf=np.inf).tolist()
+        variance = sum(each * each for each in deviations) + reader.category_variances.sum()
+        kernel = with_natural_kappa(kernel, table, float(variance))
     if kernel["ranked"]:
-        kernel = {**kernel, "ranks": learn_ranks(found.sketches)}
+        kernel = with_ranks(kernel, learn_ranks(found.sketches), reader.category_variances)
     landmarks = NO_LANDMARKS
     if found.landmarks is not None:
         rows = found.landmarks.rows
         landmarks = choose_landmarks(kernel, rows.table, rows.weights, request.landmarks, 0, job)
-    rows = found.pilot.rows
-    basis = Basis(kernel, landmarks, rows.phases.shape[1], rows.linear.shape[1])
+    basis = Basis(kernel, landmarks, table.phases.shape[1], table.linear.shape[1], table.levels)
     return basis, found.pilot
 
 
 def for_kernel(kernel: Kernel, rows: Rows) -> Rows:
-    return rows._replace(linear=as_kernel_reads(kernel, rows.table, 1).linear)
-
-
-def _fit_kappa(kernel: Kernel, embedded: Summary, table: Table) -> Kernel:
-    if kernel["name"] == "joint_von_mises":
-        # κ depends only on the total variance, which two rows at ± one deviation reproduce.
-        deviations = np.nan_to_num(embedded.moments[:, 2], posinf=np.inf)
-        table = Table.without_codes(np.empty((2, 0)), np.asfortranarray([deviations, -deviations]))
-    return fit_kernel(kernel["name"], table, np.ones(len(table.linear)))
+    return rows._replace(table=as_kernel_reads(kernel, rows.table, 1))
 
 
 def _split_stream(random_state: Any, sizes: list[int]) -> list[np.random.RandomState]:
@@ -96,22 +94,29 @@ def _examine(plan: _Plan, partition: Partition) -> _Findings:
     rows, request = plan.reader.read(partition, timed=True), plan.request
     chances = even_chances(plan.reader, rows, plan.pilot_rows)
     pilot = draw(rows, chances, (0, partition.number), 2 * plan.pilot_rows)
-    landmarks = embedded = None
+    landmarks = None
     if request.landmarks:
         waits = copy.deepcopy(plan.streams[partition.number]).standard_exponential(len(chances))
         landmarks = join(Sample(rows, rows.weights, rows.weights / waits, 0.0, request.landmarks))
     # Like the scaling, κ and ranks follow the sample weights alone.
     weights = rows.weights / plan.reader.class_weight.take(rows.labels)
+    moments = None
     if request.learns_kappa:
-        embedded = summarise(_core.kernels.embed(make_kernel("cosine"), *rows.table), None, weights)
-    ranked = list(rows.linear.T) if request.kernel["ranked"] else []
-    return _Findings(pilot, landmarks, embedded, [sketch(column, weights) for column in ranked])
+        points = embed_numbers(rows.table)
+        no_periods = np.full(points.shape[1], np.nan)
+        moments = _core.columns.measure(
+            arrays=[points], periods=no_periods, weights=weights, job=Job(1)
+        )
+    ranked = list(rows.table.linear.T) if request.kernel["ranked"] else []
+    return _Findings(pilot, landmarks, moments, [sketch(column, weights) for column in ranked])
 
 
 def _combine(first: _Findings, second: _Findings) -> _Findings:
     return _Findings(
         join(first.pilot, second.pilot),
         first.landmarks and second.landmarks and join(first.landmarks, second.landmarks),
-        first.embedded and second.embedded and merge(first.embedded, second.embedded),
+        None
+        if first.moments is None or second.moments is None
+        else _core.columns.merge_moments(first.moments, second.moments),
         list(map(join_sketches, first.sketches, second.sketches)),
     )

@@ -5,7 +5,7 @@ the rows whose key passes a threshold. To stay in bounds a sample raises its thr
 chance of being in it is min(1, importance / threshold).
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,16 +18,11 @@ from ..folds import Dependence
 class Rows(NamedTuple):
     """Rows of positive weight, after column handling."""
 
-    phases: Floats
-    linear: Floats
+    table: Table
     labels: Ints
     weights: Floats  # sample weight times class weight
-    shortfalls: Floats  # 1 − y f against each other class; no columns until there is a model
+    residuals: Floats  # 1 − y f against each other class; no columns until there is a model
     times: Floats  # one column of timestamps, or NaN, if the rows are to be validated on
-
-    @property
-    def table(self) -> Table:
-        return Table.without_codes(self.phases, self.linear)
 
     def dependence(self) -> Dependence:
         return Dependence(self.times[:, 0])
@@ -35,8 +30,19 @@ class Rows(NamedTuple):
     def take(self, rows: Any) -> "Rows":
         """`rows` is a slice or an array of positions."""
         if isinstance(rows, slice):
-            return Rows._make(field[rows] for field in self)
-        return Rows._make(field.T.take(rows, axis=-1).T for field in self)
+            return _combine(lambda field: field[rows], self)
+        return _combine(lambda field: field.T.take(rows, axis=-1).T, self)
+
+
+def _combine(combine: Callable[..., Any], *parts: Rows) -> Rows:
+    """Apply a function to each of the arrays that have a row for every row."""
+    arrays = ((*rows.table.parts, *rows[1:]) for rows in parts)
+    phases, linear, codes, *others = map(combine, *arrays)
+    return Rows(Table(phases, linear, codes, parts[0].table.levels), *others)
+
+
+def _stack(*fields: Any) -> Any:
+    return np.concatenate([field.T for field in fields], axis=-1).T
 
 
 class Sample(NamedTuple):
@@ -68,10 +74,9 @@ def draw(rows: Rows, chances: Floats, seed: Sequence[int], limit: int) -> Sample
 
 
 def join(*samples: Sample) -> Sample:
-    fields = zip(*(sample.rows for sample in samples), strict=True)
     return _trim(
         Sample(
-            Rows._make(np.concatenate([part.T for part in field], axis=-1).T for field in fields),
+            _combine(_stack, *(sample.rows for sample in samples)),
             np.concatenate([sample.importances for sample in samples]),
             np.concatenate([sample.keys for sample in samples]),
             max(sample.threshold for sample in samples),

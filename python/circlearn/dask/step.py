@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from .. import _core
 from ..base import Floats, Job
 from ..base.pairs import pairs_of_classes
-from .focus import Focus
-from .grid import Grid, Problem
+from .grid import GridModel, PartitionedProblem
+from .importance import Importance
 from .sample import Rows
-from .sweep import Sums
+from .sweep import PassResult
 
 _LENGTHS = np.append(0.0, 2 ** np.linspace(-10, 0, 41))
 
@@ -39,31 +39,30 @@ class Step(NamedTuple):
 
 
 def find_step(
-    problem: Problem,
-    model: Grid,
-    sums: Sums,
+    problem: PartitionedProblem,
+    model: GridModel,
+    result: PassResult,
     objectives: Floats,
-    focus: Focus,
+    importance: Importance,
     accuracy: Accuracy,
     job: Job,
 ) -> Step:
-    rows, inflations = sums.sample.rows, sums.sample.calibrated_inflations(problem.class_totals)
+    rows, inflations = result.sample.rows, result.sample.calibrated_inflations(problem.class_totals)
     arrays = _core.partitioned.refine(
         basis=problem.basis,
         bits=model.bits,
         weights=model.weights,
-        loads=sums.loads,
-        phases=rows.phases,
-        linear=rows.linear,
+        sums=result.sums,
+        **rows.table._asdict(),
         labels=rows.labels,
         costs=problem.C * rows.weights * inflations,
         classes=problem.classes,
         balance=problem.balance,
         inflations=inflations,
-        shortfalls=rows.shortfalls,
-        objectives=objectives - sums.tied_losses,
-        ties=focus.ties,
-        reaches=focus.reaches,
+        residuals=rows.residuals,
+        objectives=objectives - result.tied_losses,
+        ties=importance.ties,
+        radii=importance.radii,
         relative_gap=accuracy.relative_gap / 8,
         share_of_gain=accuracy.share_of_gain,
         max_steps=accuracy.max_steps,
@@ -73,18 +72,23 @@ def find_step(
 
 
 def choose_lengths(
-    problem: Problem, model: Grid, step: Step, ties: Floats, witnesses: Iterable[Rows], job: Job
+    problem: PartitionedProblem,
+    model: GridModel,
+    step: Step,
+    ties: Floats,
+    samples: Iterable[Rows],
+    job: Job,
 ) -> tuple[Floats, Floats]:
     """Each pair's best share of its step, and what that gains.
 
-    A step overshoots where its sample is thin, and the sample itself cannot tell. `witnesses` are
+    A step overshoots where its sample is thin, and the sample itself cannot tell. `samples` are
     weighted to stand for the whole table, and include rows that the step has not seen.
     """
-    change = Grid(model.bits, step.weights)
+    change = GridModel(model.bits, step.weights)
     changes = np.outer(step.slopes, _LENGTHS) + np.outer(
         problem.penalties(change, job), _LENGTHS**2
     )
-    for rows in witnesses:
+    for rows in samples:
         rows = rows if rows.weights.all() else rows.take(np.flatnonzero(rows.weights))
         changes += _excess(problem, *problem.score(model, change, rows)[:2], ties)
     best = changes.argmin(axis=1)
@@ -93,11 +97,11 @@ def choose_lengths(
     return _LENGTHS[best], -changes[np.arange(problem.pairs), best]
 
 
-def _excess(problem: Problem, rows: Rows, moves: Floats, ties: Floats) -> Floats:
-    """Pairs by lengths: the change in the rows' loss, less the change that the loads foresee."""
+def _excess(problem: PartitionedProblem, rows: Rows, moves: Floats, ties: Floats) -> Floats:
+    """Pairs by lengths: the change in the rows' loss, less the change that the sums foresee."""
     costs = problem.C * problem.factors()
-    row, other = np.nonzero((rows.shortfalls > 0) != (rows.shortfalls > moves))
-    crossings = np.minimum(rows.shortfalls[row, other] / moves[row, other], 1.0)
+    row, other = np.nonzero((rows.residuals > 0) != (rows.residuals > moves))
+    crossings = np.minimum(rows.residuals[row, other] / moves[row, other], 1.0)
     rates = costs[rows.labels[row], other] * rows.weights[row] * np.abs(moves[row, other])
     pairs = pairs_of_classes(problem.classes)[rows.labels[row], other]
     cells = pairs * len(_LENGTHS) + np.searchsorted(_LENGTHS, crossings)
@@ -106,8 +110,8 @@ def _excess(problem: Problem, rows: Rows, moves: Floats, ties: Floats) -> Floats
         sums = np.bincount(cells, values, problem.pairs * len(_LENGTHS))
         return sums.reshape(problem.pairs, -1).cumsum(axis=1, dtype=np.float64)
 
-    row, other = np.nonzero((rows.shortfalls > 0) & (rows.shortfalls <= ties.max()))
+    row, other = np.nonzero((rows.residuals > 0) & (rows.residuals <= ties.max()))
     pairs = pairs_of_classes(problem.classes)[rows.labels[row], other]
     pulls = costs[rows.labels[row], other] * rows.weights[row] * moves[row, other]
-    tied = np.bincount(pairs, pulls * (rows.shortfalls[row, other] <= ties[pairs]), problem.pairs)
+    tied = np.bincount(pairs, pulls * (rows.residuals[row, other] <= ties[pairs]), problem.pairs)
     return np.asarray((crossed(rates) - tied[:, None]) * _LENGTHS - crossed(rates * crossings))

@@ -1,4 +1,4 @@
-"""A pass that sums the whole table at a model, and collects the rows in focus."""
+"""A pass that sums the whole table at a model, and collects the rows near the margin."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,51 +6,53 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base import Floats
-from .focus import Focus
-from .grid import Grid, Problem
+from .grid import GridModel, PartitionedProblem
+from .importance import Importance
 from .partitions import Partition
 from .preparation import for_kernel
+from .reader import Reader
 from .sample import Rows, Sample, draw, join
-from .survey import Reader
 
 _BLOCK_SCORES = 2**19
 
 
 class Sweep(NamedTuple):
-    problem: Problem
+    problem: PartitionedProblem
     reader: Reader
-    model: Grid
-    last_step: Grid  # on a coarse grid
-    focus: Focus
+    model: GridModel
+    last_step: GridModel  # on a coarse grid
+    importance: Importance
     number: int
 
 
-class Sums(NamedTuple):
-    loads: Floats
+class PassResult(NamedTuple):
+    sums: Floats  # Φᵀβ over the rows inside the margin: minus the loss's gradient
     losses: Floats
     tied_losses: Floats
     sample: Sample
 
 
-def sweep_group(sweep: Sweep, *partitions: Partition) -> Sums:
-    problem, focus = sweep.problem, sweep.focus
-    loads, samples = np.zeros(sweep.model.weights.shape, order="F"), []
+def sweep_group(sweep: Sweep, *partitions: Partition) -> PassResult:
+    problem, importance = sweep.problem, sweep.importance
+    sums, samples = np.zeros(sweep.model.weights.shape, order="F"), []
     losses, tied_losses = np.zeros(problem.pairs), np.zeros(problem.pairs)
     for partition in partitions:
         for number, block in enumerate(_blocks(sweep, partition)):
-            tally = problem.tally(sweep.model, sweep.last_step, block, focus.ties, loads)
-            losses += tally.losses
-            tied_losses += tally.tied_losses
-            chances = focus.chances(problem, sweep.reader, tally.rows, tally.moves)
+            scored = problem.sum_rows(sweep.model, sweep.last_step, block, importance.ties, sums)
+            losses += scored.losses
+            tied_losses += scored.tied_losses
+            chances = importance.chances(problem, sweep.reader, scored.rows, scored.moves)
             samples.append(
-                draw(tally.rows, chances, (sweep.number, partition.number, number), focus.size)
+                draw(
+                    scored.rows, chances, (sweep.number, partition.number, number), importance.size
+                )
             )
-    return Sums(loads, losses, tied_losses, join(*samples))
+    return PassResult(sums, losses, tied_losses, join(*samples))
 
 
-def add_sums(first: Sums, second: Sums) -> Sums:
-    return Sums(
-        first.loads + second.loads,
+def add_results(first: PassResult, second: PassResult) -> PassResult:
+    return PassResult(
+        first.sums + second.sums,
         first.losses + second.losses,
         first.tied_losses + second.tied_losses,
         join(first.sample, second.sample),

@@ -2,31 +2,29 @@
 
 from typing import Any, cast
 
-import numpy as np
 from sklearn.utils import check_random_state
 
 from .. import _core
 from ..base import Job, all_or_nothing, check_choice, check_flag, check_integer, start_job
-from ..columns import Table
 from ..columns.learning import SCALES
 from ..kernels.landmarks import check_landmark_count
 from ..kernels.model import KernelModel
-from ..kernels.specification import fit_kernel, has_exact_features
-from ..svm import problem as in_memory
+from ..kernels.specification import check_kernel, has_exact_features
 from ..svm.directional import DirectionalSVC
 from ..svm.exact import Convergence, KernelSolution, collapse
 from ..svm.kernel_trainer import KernelTrainer
+from ..svm.problem import Problem
 from ..svm.rare_classes import even_balance, fixed_class_weight
 from ..svm.solver_choice import SOLVERS
 from ..svm.training import Adjustment, plan_training, train
 from .budget import LEAST_ROWS, count_pilot_rows, plan_budget, usual_rows
-from .descent import Descent, Record
-from .grid import Problem
+from .grid import PartitionedProblem
+from .outer_loop import Incumbent, OuterLoop
 from .partitions import Partition, Passes, check_table
 from .preparation import Request, for_kernel, prepare
+from .reader import Reader, learn_reader
 from .sample import Sample, join
 from .step import Accuracy
-from .survey import Reader, survey
 
 # Below this, rounding in the sums hides the gap.
 _LEAST_GAP = 1e-9
@@ -107,13 +105,9 @@ def _refuse_other_models(estimator: Any) -> None:
 
 def _read_request(model: DirectionalSVC) -> Request:
     """Check the kernel's parameters before any partition is read."""
-    one_row = Table.without_codes(np.zeros((1, 1)), np.zeros((1, 0)))
-    options: dict[str, Any] = {
-        "kappa": model.kappa,
-        "degree": model.degree,
-        "linear_kernel": model.linear_kernel,
-    }
-    kernel = fit_kernel(model.kernel, one_row, np.ones(1), **options)
+    kernel = check_kernel(
+        model.kernel, kappa=model.kappa, degree=model.degree, linear_kernel=model.linear_kernel
+    )
     landmarks = 0
     if model.n_landmarks is not None:
         landmarks = check_landmark_count(model.n_landmarks)
@@ -137,13 +131,15 @@ def _fit(
     model.read_cost(), model.read_solver(), check_choice("scale", model.scale, SCALES)
     class_weight, passes = fixed_class_weight(model.class_weight), Passes(X, y, sample_weight)
     with start_job(model.n_jobs, model.verbose, type(model).__name__) as job:
-        reader = survey(passes, model.periods, model.scale, class_weight)
+        reader = learn_reader(passes, model.periods, model.scale, class_weight)
         rows = max_rows or usual_rows(reader)
         passes.regroup(reader.lengths, min(rows, usual_rows(reader)))
         if sum(reader.sizes) <= rows:
             solution, adjustment, resolution = *_fit_in_memory(model, passes, reader, job), 0.0
         else:
-            solution, adjustment, resolution = _descend(model, passes, reader, request, rows, job)
+            solution, adjustment, resolution = _fit_in_passes(
+                model, passes, reader, request, rows, job
+            )
     model.set_schema(reader.columns, reader.classes, reader.class_weight)
     model.set_solution(solution, adjustment)
     model.n_passes_, model.resolution_ = passes.count, resolution
@@ -154,7 +150,7 @@ def _fit_in_memory(
     model: DirectionalSVC, passes: Passes, reader: Reader, job: Job
 ) -> tuple[KernelSolution, Adjustment]:
     rows = passes.run(_read_group, join, reader).rows
-    problem = in_memory.Problem(rows.table, rows.labels, rows.weights, len(reader.classes))
+    problem = Problem(rows.table, rows.labels, rows.weights, len(reader.classes))
     trainer = model.make_trainer(problem, rows.weights / reader.class_weight.take(rows.labels), job)
     solution, adjustment = train(trainer, problem, model.make_policy(rows.dependence()), job)
     return solution._replace(support=None), adjustment
@@ -167,14 +163,14 @@ def _read_group(reader: Reader, *partitions: Partition) -> Sample:
     )
 
 
-def _descend(
+def _fit_in_passes(
     model: DirectionalSVC, passes: Passes, reader: Reader, request: Request, limit: int, job: Job
 ) -> tuple[KernelSolution, Adjustment, float]:
     """The pilot stands for the table in choosing C and the pairs to rebalance."""
     basis, pilot = prepare(passes, reader, request, count_pilot_rows(limit), job)
     rows, solver = pilot.rows, model.read_solver()
     weights = rows.weights * pilot.calibrated_inflations(reader.class_totals)
-    sample = in_memory.Problem(rows.table, rows.labels, weights, len(reader.classes))
+    sample = Problem(rows.table, rows.labels, weights, len(reader.classes))
     if not sample.class_totals().all():
         raise ValueError(
             f"A sample of {len(weights):,} rows misses some of the {sample.classes} classes. Raise "
@@ -183,25 +179,31 @@ def _descend(
     trainer = KernelTrainer(basis.kernel, model.read_cost(), solver, basis.landmarks)
     plan = plan_training(trainer, sample, model.make_policy(rows.dependence()), Job(job.threads))
     balance = even_balance(reader.class_totals, plan.rebalanced)
-    problem = Problem(
+    problem = PartitionedProblem(
         basis, reader.class_totals, cast(KernelTrainer, plan.trainer).C or 1.0, balance
     )
     pilot = pilot._replace(rows=for_kernel(basis.kernel, rows))
     budget = plan_budget(problem, reader, pilot, limit)
     accuracy = Accuracy(max(solver.tol / 100, _LEAST_GAP), solver.max_iter or 0)
-    record = Descent(problem, reader, pilot, budget, accuracy, job.threads).run(passes, job)
+    incumbent = OuterLoop(problem, reader, pilot, budget, accuracy, job.threads).run(passes, job)
 
     job = Job(job.threads)
-    arrays, intercepts = _core.partitioned.collapse(basis, *record.model, record.bends, job)
+    arrays, intercepts = _core.partitioned.collapse(
+        basis, **incumbent.model._asdict(), bends=incumbent.bends, levels=basis.levels, job=job
+    )
     fitted = KernelModel(collapse(arrays, basis.kernel, intercepts, basis.landmarks))
-    convergence = Convergence(record.objectives, record.gaps(), record.iterations)
-    warning = _explain_stop(record, accuracy, passes.count, limit)
+    convergence = Convergence(incumbent.objectives, incumbent.gaps(), incumbent.iterations)
+    warning = _explain_stop(incumbent, accuracy, passes.count, limit)
     solution = KernelSolution(fitted, problem.C, "newton", convergence, None, warning)
-    return solution, plan.adjust(fitted, job), 2.0**-record.model.bits if basis.shape()[0] else 0.0
+    return (
+        solution,
+        plan.adjust(fitted, job),
+        2.0**-incumbent.model.bits if basis.shape()[0] else 0.0,
+    )
 
 
-def _explain_stop(record: Record, accuracy: Accuracy, passes: int, rows: int) -> str | None:
-    gap = record.gaps().max()
+def _explain_stop(incumbent: Incumbent, accuracy: Accuracy, passes: int, rows: int) -> str | None:
+    gap = incumbent.gaps().max()
     if gap <= accuracy.accepted_gap:
         return None
     limit = f", raise max_iter above {accuracy.max_steps}" if accuracy.max_steps else ""

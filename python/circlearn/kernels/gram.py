@@ -38,7 +38,7 @@ def kernel_matrix(
            [-1.,  0.,  1.]])
     """
     threads = count_threads(n_jobs)
-    state, columns = fit_columns(X if Y is None else Y, periods, scale, threads=threads)
+    state, columns = fit_columns(X if Y is None else Y, periods, scale, codes=True, threads=threads)
     fitted = fit_kernel(
         kernel,
         columns,
@@ -52,13 +52,28 @@ def kernel_matrix(
     rows = (
         columns if Y is None else as_kernel_reads(fitted, read_columns(state, X, threads), threads)
     )
-    return gram_matrix(fitted, rows, columns, Job(threads))
+    matrix = gram_matrix(fitted, rows, columns, Job(threads))
+    if fitted["ranked"] and fitted["profile"] != "joint" and len(columns.levels):
+        # The ranks of one-hot columns add these terms, which the core leaves to the intercept.
+        matrix += columns.levels.sum() - (rows.codes >= 0).sum(axis=1, keepdims=True)
+        matrix -= (columns.codes >= 0).sum(axis=1)
+    return matrix
 
 
 def gram_matrix(kernel: Kernel, rows: Table, columns: Table, job: Job) -> Floats:
     """For tables as the kernel reads them."""
     try:
-        return _core.kernels.matrix(kernel, *rows[:2], *columns[:2], job)
+        return _core.kernels.matrix(
+            kernel,
+            row_phases=rows.phases,
+            row_linear=rows.linear,
+            row_codes=rows.codes,
+            column_phases=columns.phases,
+            column_linear=columns.linear,
+            column_codes=columns.codes,
+            levels=columns.levels,
+            job=job,
+        )
     except OverflowError:
         raise ValueError(
             "The kernel overflows on the linear columns. Use scale='standard'."

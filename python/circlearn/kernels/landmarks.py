@@ -40,5 +40,5 @@ def choose_landmarks(
     # Pivoting stops where the remaining landmarks repeat the others to within rounding.
     factor, order, rank, _ = linalg.lapack.dpstrf(gram, tol=1e-10 * gram.diagonal().max())
     whitening = linalg.lapack.dtrtri(np.triu(factor[:rank, :rank]))[0] if rank else np.zeros((1, 1))
-    points = _core.kernels.embed(kernel, *chosen)[order[: max(rank, 1)] - 1]
+    points = _core.kernels.embed(kernel, **chosen._asdict())[order[: max(rank, 1)] - 1]
     return Landmarks(np.ascontiguousarray(points), np.asfortranarray(whitening))

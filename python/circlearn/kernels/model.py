@@ -58,12 +58,12 @@ class KernelModel(NamedTuple):
     def scores(self, table: Table, job: Job) -> Floats:
         """Rows by outputs, for a table from column handling."""
         scorer = self.scorer
-        phases, linear, _, _ = as_kernel_reads(scorer["kernel"], table, job.threads)
+        columns = as_kernel_reads(scorer["kernel"], table, job.threads)._asdict()
         if "points" not in scorer:
-            return _core.kernels.score_collapsed(**scorer, phases=phases, linear=linear, job=job)
+            return _core.kernels.score_collapsed(**scorer, **columns, job=job)
         is_single = scorer["points"].dtype == np.float32
         score = _core.kernels.score_expansion_single if is_single else _core.kernels.score_expansion
-        return score(**scorer, phases=phases, linear=linear, job=job)
+        return score(**scorer, **columns, job=job)
 
     def shifted(self, shifts: Floats) -> "KernelModel":
         scorer = self.scorer.copy()
@@ -80,12 +80,14 @@ def expand(
     tol: float,
 ) -> Expansion:
     """`support` is as the kernel reads it. Single precision is used if it is within `tol`."""
-    points = _core.kernels.embed(kernel, *support)
-    origin = _core.kernels.origin(kernel, support.phases.shape[1], points)
+    points = _core.kernels.embed(kernel, **support._asdict())
+    angles, categories = support.phases.shape[1], len(support.levels)
+    origin = _core.kernels.origin(kernel, angles=angles, points=points, categories=categories)
     points -= origin
+    numbers = points[:, : points.shape[1] - categories]  # codes are exact in either precision
     is_single = (
         len(points) > _MANY_POINTS
-        and _single_precision_error(kernel, points, coefficients) < tol / 2
+        and _single_precision_error(kernel, numbers, coefficients) < tol / 2
     )
     precision = np.float32 if is_single else np.float64
     return Expansion(

@@ -24,12 +24,14 @@ class Kernel(TypedDict):
     harmonics: Floats
     ranked: bool
     ranks: NotRequired[Ranks]  # without them, a ranked kernel takes its table to hold ranks
+    constant_categories: NotRequired[list[int]]
 
 
 MAX_DEGREE = 20
 # exp(κ) is the kernel's size; beyond this, the optimum cannot always be certified at large C.
 MAX_SUMMED_KAPPA = 10.0
 MAX_JOINT_KAPPA = 1e15
+_ROUNDING = 1e-12
 
 
 class _Family(NamedTuple):
@@ -69,6 +71,23 @@ def make_kernel(name: str, *, kappa: float = 1.0, degree: int = 1, ranked: bool 
     }
 
 
+def check_kernel(
+    name: str, *, kappa: float | str = "scale", degree: int = 1, linear_kernel: str = "dot"
+) -> Kernel:
+    """The kernel that these parameters ask for, before it learns anything. "scale" gives κ = 1."""
+    family = FAMILIES[check_choice("kernel", name, FAMILIES)]
+    degree = check_integer("degree", degree, high=MAX_DEGREE)
+    ranked = check_choice("linear_kernel", linear_kernel, LINEAR_KERNELS) == "piecewise"
+    if family.profile == "joint":
+        ranked = family.wave == "triangle"
+    if isinstance(kappa, str):
+        check_choice("kappa", kappa, ["scale"])
+        kappa = 1.0
+    limit = MAX_SUMMED_KAPPA if family.profile == "exponential" else MAX_JOINT_KAPPA
+    kappa = check_number(f"kappa for kernel={name!r}", kappa, high=limit)
+    return make_kernel(name, kappa=kappa, degree=degree, ranked=ranked)
+
+
 def fit_kernel(
     name: str,
     table: Table,
@@ -80,27 +99,54 @@ def fit_kernel(
     threads: int = 1,
 ) -> Kernel:
     """Check the parameters, and learn κ and ranks."""
-    family = FAMILIES[check_choice("kernel", name, FAMILIES)]
-    degree = check_integer("degree", degree, high=MAX_DEGREE)
-    ranked = check_choice("linear_kernel", linear_kernel, LINEAR_KERNELS) == "piecewise"
-    if family.profile == "joint":
-        ranked = family.wave == "triangle"
-    if isinstance(kappa, str):
-        check_choice("kappa", kappa, ["scale"])
-        kappa = _natural_kappa(family, table, weights)
-    else:
-        limit = MAX_SUMMED_KAPPA if family.profile == "exponential" else MAX_JOINT_KAPPA
-        kappa = check_number(f"kappa for kernel={name!r}", kappa, high=limit)
-    kernel = make_kernel(name, kappa=kappa, degree=degree, ranked=ranked)
-    if ranked:
-        kernel["ranks"] = fit_ranks(table.linear, weights, threads)
+    kernel = check_kernel(name, kappa=kappa, degree=degree, linear_kernel=linear_kernel)
+    if kernel["profile"] == "joint" and isinstance(kappa, str):
+        variance = 0.0
+        if kernel["wave"] == "cosine":
+            variance = _total_variance(embed_numbers(table), weights)
+            variance += float(_category_variances(table, weights).sum())
+        kernel = with_natural_kappa(kernel, table, variance)
+    if kernel["ranked"]:
+        ranks = fit_ranks(table.linear, weights, threads)
+        kernel = with_ranks(kernel, ranks, _category_variances(table, weights))
     return kernel
+
+
+def with_natural_kappa(kernel: Kernel, table: Table, variance: float) -> Kernel:
+    """A joint kernel at `kappa="scale"`. The cosine wave needs the table's total `variance`."""
+    if kernel["wave"] == "triangle":
+        kappa = 1.5 / max(table.one_hot_width, 1)
+    elif math.isfinite(variance):
+        kappa = 2 / variance if variance > 2 / MAX_JOINT_KAPPA else 1.0
+    else:
+        raise ValueError("The linear columns' variance overflows. Use scale='standard'.")
+    return make_kernel(kernel["name"], kappa=kappa, ranked=kernel["ranked"])
+
+
+def with_ranks(kernel: Kernel, ranks: Ranks, category_variances: Floats) -> Kernel:
+    constant = np.flatnonzero(category_variances < _ROUNDING).tolist()
+    return {**kernel, "ranks": ranks, "constant_categories": constant}
+
+
+def one_hot_variance(shares: Floats) -> float:
+    """The total over the columns of levels that have these shares of the weight."""
+    return float((shares * (1 - shares)).sum())
+
+
+def embed_numbers(table: Table) -> Floats:
+    """The cosine and sine of each angle, NaN if it is unknown, and then the linear columns."""
+    return _core.kernels.embed(make_kernel("cosine"), phases=table.phases, linear=table.linear)
 
 
 def as_kernel_reads(kernel: Kernel, table: Table, threads: int) -> Table:
     if "ranks" not in kernel:
         return table
-    return table._replace(linear=apply_ranks(kernel["ranks"], table.linear, threads))
+    codes = table.codes
+    if constant := kernel.get("constant_categories"):  # like any constant, it has only one rank
+        codes = codes.copy("F")
+        codes[:, constant] = 0
+    linear = apply_ranks(kernel["ranks"], table.linear, threads)
+    return Table(table.phases, linear, codes, table.levels)
 
 
 def has_exact_features(kernel: Kernel) -> bool:
@@ -114,16 +160,9 @@ def uses_dot_product(kernel: Kernel) -> bool:
     return kernel["profile"] != "joint" and not kernel["ranked"]
 
 
-def _natural_kappa(family: _Family, table: Table, weights: Floats) -> float:
-    if family.profile != "joint":
-        return 1.0
-    if family.wave == "triangle":
-        return 1.5 / max(table.phases.shape[1] + table.linear.shape[1], 1)
-    points = _core.kernels.embed(make_kernel("cosine"), *table)
-    variance = _total_variance(points, weights)
-    if not math.isfinite(variance):
-        raise ValueError("The linear columns' variance overflows. Use scale='standard'.")
-    return 2 / variance if variance > 2 / MAX_JOINT_KAPPA else 1.0
+def _category_variances(table: Table, weights: Floats) -> Floats:
+    totals = (np.bincount(codes + 1, weights) for codes in table.codes.T)
+    return np.array([one_hot_variance(own[1:] / own.sum()) for own in totals])
 
 
 def _total_variance(points: Floats, weights: Floats) -> float:

@@ -97,6 +97,8 @@ class DirectionalSVCCV(WeighingClassifier):
     ('joint_von_mises', [True, False])
     """
 
+    _takes_codes = True
+
     def __init__(
         self,
         periods: Any = None,

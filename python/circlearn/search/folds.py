@@ -124,7 +124,7 @@ def read_fold(data: Data, split: Split, model: Any, inflation: float, keep_rows:
     )
     learning, cells = targets.kept_sample_weight(), _take_cells(data.cells, train)
     columns, table = fit_cells(
-        cells, model.periods, model.scale, learning, True, 1, whole=data.columns
+        cells, model.periods, model.scale, learning, True, 1, whole=data.columns, codes=True
     )
     try:
         held_out = read_cells(columns, _take_cells(data.cells, test), 1, check=False)

@@ -13,6 +13,7 @@ from ..kernels.specification import (
     FAMILIES,
     LINEAR_KERNELS,
     MAX_SUMMED_KAPPA,
+    check_kernel,
     fit_kernel,
     has_exact_features,
     make_kernel,
@@ -90,7 +91,7 @@ def make_grid(search: Any, table: Table, weights: Floats) -> Grid:
         if landmarks and not has_exact_features(make_kernel(name)):
             path["n_landmarks"] = landmarks
         variants: list[Parameters] = [path]
-        if FAMILIES[name].profile != "joint" and table.linear.shape[1]:
+        if FAMILIES[name].profile != "joint" and table.width > table.phases.shape[1]:
             variants = [{**path, "linear_kernel": each} for each in dict.fromkeys(linear_kernels)]
         if FAMILIES[name].profile != "power":
             kappas = _kappas(name, given_kappas, *sample)
@@ -134,7 +135,7 @@ def _kappas(name: str, given: list[Any], table: Table, weights: Floats) -> list[
     for kappa in given:
         if not isinstance(kappa, str):
             # The kernel knows its own limit.
-            kappas.append(fit_kernel(name, table, weights, kappa=kappa)["kappa"])
+            kappas.append(check_kernel(name, kappa=kappa)["kappa"])
         elif check_choice("A word in kappas", kappa, ["auto", "scale"]) == "scale":
             kappas.append(kappa)
         else:

@@ -37,8 +37,7 @@ def rows_to_choose_on(kernel: Kernel, problem: Problem) -> float:
     """Of each class. More classes bring more rows in all, but fewer than in proportion."""
     rows = 4000.0  # for a solver whose time is quadratic
     if has_exact_features(kernel):
-        columns = problem.table.width
-        rows = max(20_000, len(problem.labels) / 20, 20 * columns)
+        rows = max(20_000, len(problem.labels) / 20, 20 * problem.table.one_hot_width)
     return rows / math.sqrt(2 * problem.classes)
 
 

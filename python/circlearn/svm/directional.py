@@ -10,7 +10,7 @@ from ..base.pairs import pair_members
 from ..base.warn import warn
 from ..kernels.landmarks import NO_LANDMARKS, check_landmark_count, choose_landmarks
 from ..kernels.model import KernelModel, Scorer
-from ..kernels.specification import fit_kernel, has_exact_features, uses_dot_product
+from ..kernels.specification import fit_kernel, has_exact_features
 from .exact import KernelSolution, Solver
 from .kernel_trainer import KernelTrainer
 from .pairwise import PairwiseSVC
@@ -109,6 +109,8 @@ class DirectionalSVC(PairwiseSVC[KernelSolution]):
     ['night', 'day', 'night']
     """
 
+    _takes_codes = True
+
     def __init__(
         self,
         periods: Any = None,
@@ -197,26 +199,32 @@ class DirectionalSVC(PairwiseSVC[KernelSolution]):
         self.objective_, self.duality_gap_, self.n_iter_ = solution.convergence
         # LIBSVM scores a pair's first class as positive, except where scikit-learn has only two.
         sign = 1.0 if len(self.classes_) == 2 else -1.0
-        self.intercept_ = sign * (self.scorer_["intercepts"] - self._centring_shifts())
+        self.intercept_ = sign * (self.scorer_["intercepts"] - self._intercept_shifts())
         if solution.support is not None:
             self.support_, self.n_support_ = solution.support.rows, solution.support.class_sizes
             self.dual_coef_ = sign * solution.support.coefficients.T
 
-    def _centring_shifts(self) -> Floats | float:
-        """w · centre for each pair: the solvers centre the linear columns, `intercept_` not."""
+    def _intercept_shifts(self) -> Floats | float:
+        """For each pair, the core's intercept less the one that goes with `kernel_matrix`.
+
+        The solvers centre the linear columns, which adds w · centre. Under ranks they drop a term
+        of −1 for each known category of a support vector.
+        """
         scorer, centre = self.scorer_, self.columns_["centre"]
-        if not uses_dot_product(scorer["kernel"]) or not len(centre):
+        kernel, levels = scorer["kernel"], self.columns_["code_levels"]
+        if kernel["profile"] == "joint" or ("points" not in scorer and len(scorer["landmarks"])):
             return 0.0
         if "points" not in scorer:
-            if len(scorer["landmarks"]):
-                return 0.0
-            return np.asarray(centre @ scorer["feature_weights"][-len(centre) :])
-        pulls = scorer["coefficients"] * (scorer["points"][:, -len(centre) :] @ centre)[:, None]
+            weights = scorer["feature_weights"]
+            if kernel["ranked"]:
+                return np.asarray(-weights[: levels.sum()].sum(axis=0) / 2)
+            return np.asarray(centre @ weights[len(weights) - len(centre) :])
+        numbers, codes = np.hsplit(scorer["points"], [scorer["points"].shape[1] - len(levels)])
+        linear = numbers[:, numbers.shape[1] - len(centre) :]
+        terms = -(codes >= 0).sum(axis=1) if kernel["ranked"] else linear @ centre
+        pulls = scorer["coefficients"] * terms[:, None]
         parts = np.split(pulls, np.cumsum(scorer["class_sizes"])[:-1])
-        sums, (first, second) = (
-            np.stack([part.sum(0) for part in parts]),
-            pair_members(len(parts)),
-        )
+        sums, (first, second) = np.stack([part.sum(0) for part in parts]), pair_members(len(parts))
         return np.asarray(sums[first, second - 1] + sums[second, first])
 
     def _migrate(self, old_format: int) -> None:

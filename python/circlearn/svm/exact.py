@@ -94,6 +94,8 @@ def solve_path(
         landmarks=landmarks.points,
         whitening=landmarks.whitening,
         **problem._replace(table=table).arguments(),
+        codes=table.codes,
+        levels=table.levels,
         costs=np.asarray(Cs, dtype=np.float64),
         newton=name == "newton",
         tolerance=solver.tol,

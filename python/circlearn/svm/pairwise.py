@@ -78,7 +78,7 @@ class PairwiseSVC(WeighingClassifier, Generic[SolutionT]):
 
     def fitted_model(self) -> OneVsOneModel:
         """The fitted model, for the tables that `read_table` returns."""
-        calibration = getattr(self, "calibration_", None)
+        calibration = np.asarray(self.calibration_) if hasattr(self, "calibration_") else None
         return OneVsOneModel(self._pair_model(), self.classes_, calibration)
 
     @all_or_nothing

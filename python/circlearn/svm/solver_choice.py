@@ -50,7 +50,7 @@ def _smo_is_faster(kernel: Kernel, table: Table, rows: float, C: float) -> bool:
     """
     angles, linear = table.phases.shape[1], table.linear.shape[1]
     curves = (kernel["wave"] == "triangle") * angles + kernel["ranked"] * linear
-    dots = 0 if kernel["ranked"] else linear
+    dots = (0 if kernel["ranked"] else linear) + len(table.levels)
     harmonics = 2 * len(kernel["harmonics"]) * angles
     for_curves = min(60 * curves**2, 400 * curves)
     if not dots + harmonics:
@@ -60,7 +60,7 @@ def _smo_is_faster(kernel: Kernel, table: Table, rows: float, C: float) -> bool:
     if rows >= for_curves + for_features:
         return False
     stiffness = C * kernel["harmonics"].sum()
-    if dots:
+    if linear and not kernel["ranked"]:
         stiffness = max(stiffness, C * min(np.abs(table.linear).mean(axis=0).max(), 1e9) ** 2)
     return bool(stiffness < 1e3 and rows < for_curves / max(stiffness, 1) + for_features)
 

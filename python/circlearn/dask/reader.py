@@ -11,6 +11,7 @@ from ..base.labels import encode_labels, place_classes
 from ..columns import State, Summary, learn_state, merge, read_columns, summarise
 from ..columns.cells import open_table
 from ..folds import read_dependence
+from ..kernels.specification import one_hot_variance
 from .partitions import Partition, Passes
 from .sample import Rows
 
@@ -22,6 +23,7 @@ class Reader(NamedTuple):
     classes: NDArray[Any]
     class_weight: Floats
     class_totals: Floats  # each class's sum of sample weight times class weight
+    category_variances: Floats
     sizes: list[int]  # each partition's rows of positive weight
     lengths: list[int]  # and all its rows
 
@@ -42,10 +44,10 @@ class Reader(NamedTuple):
         if timed and (found := read_dependence(open_table(X)).times) is not None:
             times[:, 0] = found
         table = read_columns(self.columns, X, check=False)
-        return Rows(table.phases, table.linear, labels, weights, times[:, :0], times)
+        return Rows(table, labels, weights, times[:, :0], times)
 
 
-class _Census(NamedTuple):
+class _Counts(NamedTuple):
     summary: Summary
     classes: NDArray[Any]
     totals: Floats  # of sample weights
@@ -53,19 +55,23 @@ class _Census(NamedTuple):
     lengths: list[int]
 
 
-def survey(passes: Passes, periods: Any, scale: Any, class_weight: Any) -> Reader:
-    census = passes.run(_count, _add, (periods, class_weight))
-    if not len(census.classes):
+def learn_reader(passes: Passes, periods: Any, scale: Any, class_weight: Any) -> Reader:
+    counts = passes.run(_count, _add, (periods, class_weight))
+    if not len(counts.classes):
         raise ValueError("X has no rows: every partition is empty.")
     # Each class as one row that carries its total weight.
-    targets = read_targets(census.classes, census.totals, class_weight)
+    targets = read_targets(counts.classes, counts.totals, class_weight)
+    summary = counts.summary
+    columns = learn_state(summary, scale, centre=True, codes=True)
+    levels = (summary.categories[source].values() for source in columns["code_source"].tolist())
     return Reader(
-        learn_state(census.summary, scale, centre=True),
+        columns,
         targets.classes,
         targets.class_weight,
         np.bincount(targets.labels, targets.weights).astype(np.float64),
-        census.sizes,
-        census.lengths,
+        np.array([one_hot_variance(np.fromiter(own, float) / summary.weight) for own in levels]),
+        counts.sizes,
+        counts.lengths,
     )
 
 
@@ -75,7 +81,7 @@ def _read_labels(partition: Partition) -> tuple[NDArray[Any], NDArray[Any], Floa
     return names, labels, read_sample_weight(partition.sample_weight, rows, allow_all_zero=True)
 
 
-def _count(plan: tuple[Any, Any], partition: Partition) -> _Census:
+def _count(plan: tuple[Any, Any], partition: Partition) -> _Counts:
     periods, class_weight = plan
     classes, labels, weights = _read_labels(partition)
     totals = np.bincount(labels, weights, len(classes)).astype(np.float64)
@@ -83,16 +89,16 @@ def _count(plan: tuple[Any, Any], partition: Partition) -> _Census:
         is_used = np.array([class_weight.get(name) != 0 for name in classes.tolist()])
         weights = weights * is_used.take(labels)
     summary = summarise(partition.X, periods, weights)
-    return _Census(summary, classes, totals, [int(np.count_nonzero(weights))], [len(weights)])
+    return _Counts(summary, classes, totals, [int(np.count_nonzero(weights))], [len(weights)])
 
 
-def _add(first: _Census, second: _Census) -> _Census:
+def _add(first: _Counts, second: _Counts) -> _Counts:
     classes = first.classes
     totals: NDArray[Any] = first.totals
-    if filled := [census for census in (first, second) if len(census.classes)]:
-        classes, labels = encode_labels(np.concatenate([census.classes for census in filled]))
-        totals = np.bincount(labels, np.concatenate([census.totals for census in filled]))
-    return _Census(
+    if filled := [counts for counts in (first, second) if len(counts.classes)]:
+        classes, labels = encode_labels(np.concatenate([counts.classes for counts in filled]))
+        totals = np.bincount(labels, np.concatenate([counts.totals for counts in filled]))
+    return _Counts(
         merge(first.summary, second.summary),
         classes,
         totals,
