@@ -12,14 +12,16 @@ template <class Scalar, class Formula>
                                                  const typename Kernel<Scalar>::Targets& targets,
                                                  const typename Kernel<Scalar>::Sources& sources,
                                                  typename Kernel<Scalar>::Tile tile) {
-  for (Index next = 0; next < targets.rows(); next += kLanes<Scalar>) {
-    const Index first = std::min(next, targets.rows() - kLanes<Scalar>);
+  using Block = typename Formula::Block;
+  for (Index next = 0; next < targets.rows(); next += Block::SizeAtCompileTime) {
+    const Index first = std::min<Index>(next, targets.rows() - Block::SizeAtCompileTime);
     for (Index j = 0; j < sources.rows(); ++j) {
-      const Cursor<Scalar> cursor{targets.data() + first, targets.outerStride(),
-                                  sources.data() + j * sources.outerStride()};
-      Eigen::Map<Lanes<Scalar>>(&tile(first, j)) = formula(cursor);
+      const Cursor<Block> cursor{targets.data() + first, targets.outerStride(),
+                                 sources.data() + j * sources.outerStride()};
+      Eigen::Map<Block>(&tile(first, j)) = formula(cursor);
     }
   }
+  for (Index j = 0; j < sources.rows(); ++j) formula.finish(&tile(0, j), targets.rows());
 }
 
 }  // namespace
@@ -56,6 +58,12 @@ Vector kernel_origin(const KernelSpec& spec, const MatrixView& points) {
 
 template <class Scalar>
 void Kernel<Scalar>::fill(const Targets& targets, const Sources& sources, Tile tile) const {
+  if (targets.rows() < kLanes<Scalar> && sources.rows() >= kLanes<Scalar>) {
+    MatrixOf<Scalar> transposed(sources.rows(), targets.rows());
+    fill(sources, targets, transposed);
+    tile = transposed.transpose();
+    return;
+  }
   if (targets.rows() < kLanes<Scalar>) {
     MatrixOf<Scalar> padded = MatrixOf<Scalar>::Zero(kLanes<Scalar>, targets.cols());
     MatrixOf<Scalar> values(kLanes<Scalar>, sources.rows());

@@ -1,6 +1,6 @@
 #include "solvers/smo/pair_steps.hpp"
 
-#include "kernels/formulas.hpp"
+#include "kernels/lanes.hpp"
 
 namespace circlearn::smo {
 namespace {
@@ -13,9 +13,9 @@ constexpr Index kSharedValues = 100'000;
 
 // Two registers at a time leave room for the running maxima and their positions.
 template <class Scalar>
-constexpr Index kWidth = kLanes<Scalar> / 2;
+using Pack = Lanes<Scalar, 2>;
 template <class Scalar>
-using Pack = Eigen::Array<Scalar, kWidth<Scalar>, 1>;
+constexpr Index kWidth = Pack<Scalar>::SizeAtCompileTime;
 
 template <class Scalar>
 auto pack_at(Scalar* values, Index first) {
