@@ -102,7 +102,8 @@ class JointFormula {
         categories_(spec.categories),
         gaps_(gaps),
         rate_(static_cast<Scalar>(-spec.kappa * W::kScale * std::numbers::log2e)),
-        unknown_distance_(static_cast<Scalar>(std::log(spec.mean) / (-spec.kappa * W::kScale))) {}
+        unknown_distance_(
+            gaps ? static_cast<Scalar>(std::log(spec.mean) / (-spec.kappa * W::kScale)) : 0) {}
 
   Block operator()(Cursor<Block> cursor) const {
     Block distance = Block::Zero();

@@ -105,19 +105,23 @@ void Kernel<Scalar>::add_products(const Targets& targets, const Sources& sources
                                   const VectorOf<Scalar>& weights, Eigen::Ref<Vector> sums,
                                   Team& team) const {
   const Index work = targets.size() * sources.rows();
-  team.run_if(work > 1'000'000, ceil_div(targets.rows(), kTileRows), [&](Index task) {
-    const Index first = task * kTileRows;
-    const Index rows = std::min(kTileRows, targets.rows() - first);
+  const Index chunk = kTileRows * std::clamp<Index>(1024 / (sources.rows() + 1), 1, 8);
+  team.run_if(work > 1'000'000, ceil_div(targets.rows(), chunk), [&](Index task) {
     // A copy is aligned and free of the cache conflicts that a long column stride brings.
-    const MatrixOf<Scalar> block = targets.middleRows(first, rows);
-    MatrixOf<Scalar> tile(rows, kTileColumns);
-    VectorOf<Scalar> part(rows);
-    for (Index begin = 0; begin < sources.rows(); begin += kTileColumns) {
-      const Index count = std::min(kTileColumns, sources.rows() - begin);
-      fill(block, sources.middleRows(begin, count), tile.leftCols(count));
-      part.noalias() = tile.leftCols(count) * weights.segment(begin, count);
-      sums.segment(first, rows) += part.template cast<double>();
-      if (begin % 1024 == 0) team.poll();
+    MatrixOf<Scalar> block = MatrixOf<Scalar>::Zero(kTileRows, targets.cols());
+    Eigen::Matrix<Scalar, kTileRows, kTileColumns> tile;
+    const Index end = std::min((task + 1) * chunk, targets.rows());
+    for (Index first = task * chunk; first < end; first += kTileRows) {
+      const Index rows = std::min(kTileRows, end - first);
+      block.topRows(rows) = targets.middleRows(first, rows);
+      for (Index begin = 0; begin < sources.rows(); begin += kTileColumns) {
+        const Index count = std::min(kTileColumns, sources.rows() - begin);
+        fill(block, sources.middleRows(begin, count), tile.leftCols(count));
+        Eigen::Matrix<Scalar, kTileRows, 1> part = tile.col(0) * weights[begin];
+        for (Index j = 1; j < count; ++j) part += tile.col(j) * weights[begin + j];
+        sums.segment(first, rows) += part.head(rows).template cast<double>();
+        if (begin % 1024 == 1024 - kTileColumns) team.poll();
+      }
     }
   });
 }

@@ -25,8 +25,8 @@ class Kernel {
   using Tile = Eigen::Ref<MatrixOf<Scalar>>;
 
   // Rows and columns of a tile that stays in the first-level cache.
-  static constexpr Index kTileRows = 256;
-  static constexpr Index kTileColumns = 64 / sizeof(Scalar);
+  static constexpr Index kTileRows = 512 / sizeof(Scalar);
+  static constexpr Index kTileColumns = 16;
 
   // `gaps` says whether any point may hold an unknown angle.
   Kernel(const KernelSpec& spec, bool gaps) : spec_(&spec), gaps_(gaps) {}

@@ -3,15 +3,15 @@
 #pragma once
 
 #include "kernels/kernel.hpp"
+#include "solvers/smo/dual.hpp"
 #include "solvers/smo/row_cache.hpp"
-#include "solvers/smo/subproblem.hpp"
 
 namespace circlearn::smo {
 
-// Moves pairs of `problem.beta` until the violation is under `tolerance`, and returns the number
-// of steps, at most `max_steps`. `problem.slope` follows, in the precision of Scalar.
+// Moves pairs among the first `size` rows until their violation is under `tolerance`, and returns
+// the number of steps, at most `max_steps`. Their gradient follows, in the precision of Scalar.
 template <class Scalar>
-Index take_pair_steps(Subproblem<Scalar>& problem, const Kernel<Scalar>& kernel,
+Index take_pair_steps(Dual<Scalar>& dual, Index size, const Kernel<Scalar>& kernel,
                       RowCache<Scalar>& cache, double tolerance, Index max_steps, Team& team);
 
 }  // namespace circlearn::smo

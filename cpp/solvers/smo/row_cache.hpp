@@ -30,7 +30,7 @@ class RowCache {
 
   // Calls compute(row) to fill a row that is absent. The two latest rows stay valid.
   template <class Compute>
-  const Scalar* fetch(Index row, const Compute& compute) {
+  Scalar* fetch(Index row, const Compute& compute) {
     if (slot_of_[row] < 0) {
       slot_of_[row] = claim_slot(row);
       compute(Row(&storage_[slot_of_[row] * length_], length_));

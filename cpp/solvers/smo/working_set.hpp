@@ -1,19 +1,20 @@
 // Shrinking: which rows are worth optimising next.
 #pragma once
 
-#include "support/arrays.hpp"
+#include "solvers/smo/dual.hpp"
 
 namespace circlearn::smo {
 
 struct WorkingSet {
-  Rows rows;
-  bool for_pair_steps = true;  // otherwise it is worth shrinking again
+  Index size = 0;
+  bool innermost = true;  // otherwise it is worth shrinking again
+  double slack = 0.0;     // how far the rows left out are from forming a violating pair
 };
 
-// The free rows, and the bounded rows that pull hardest away from their bounds.
-// `width` is the number of coordinates of a point. `most_free` can raise the number of free rows
-// that are all taken; beyond it they compete for a place.
-WorkingSet choose_working_set(const Vector& beta, const Vector& lower, const Vector& upper,
-                              const Vector& slope, Index width, Index most_free);
+// Of the `candidates`, moves to the front the free ones, and the bounded ones that violate
+// the optimality conditions most. `most_free` can raise the number of free rows that are all
+// taken; beyond it they compete for a place.
+template <class Scalar>
+WorkingSet select_working_set(Dual<Scalar>& dual, Candidates candidates, Index most_free);
 
 }  // namespace circlearn::smo
