@@ -22,14 +22,13 @@ class ExactGradient {
     dual.gradient(rows) = compute(dual.beta, dual.order, rows);
   }
 
-  // The largest in a sample of the rows.
+  // The largest in a sample of the rows, which does not depend on their present order.
   template <class Scalar>
   [[nodiscard]] double error(const Dual<Scalar>& dual, double margin) const {
-    const Rows rows = rows_within(dual.candidates(dual.rows()), margin);
-    if (rows.empty()) return 0.0;
-    Rows sample(std::min<std::size_t>(rows.size(), 64));
-    for (std::size_t i = 0; i < sample.size(); ++i)
-      sample[i] = rows[i * rows.size() / sample.size()];
+    Rows sample = rows_within(dual.candidates(dual.rows()), margin);
+    const Index stride = std::max<Index>(std::ssize(sample) / 64, 1);
+    std::erase_if(sample, [&](Index row) { return dual.order[row] % stride != 0; });
+    if (sample.empty()) return 0.0;
     const Vector errors = compute(dual.beta, dual.order, sample) - dual.gradient(sample);
     return errors.cwiseAbs().maxCoeff<Eigen::PropagateNaN>();
   }

@@ -133,11 +133,15 @@ DualSolution solve(const KernelSpec& spec, const Matrix& points, const Vector& s
     const Kernel<float> fast_kernel(spec, gaps);
     Dual<float> rough = dual.with_points<float>(dual.points.cast<float>());
     Decomposition decomposition(rough, fast_kernel, settings, solution.iterations, team);
-    decomposition.run(rows, std::max(tolerance, kFinestInSingle), &progress);
-    if (const double error = exact.error(rough, margin); !(error < tolerance / 2)) {
-      if (error < 10 * tolerance) margin = 100 * error;
+    for (bool again = true; again;) {
+      decomposition.run(rows, std::max(tolerance, kFinestInSingle), &progress);
+      const double error = exact.error(rough, margin);
+      if (error < tolerance / 2) break;
+      // Iterative refinement, once: a slight error matters only near the margin, and correcting it
+      // moves β too little to bring it back.
+      again = margin == kEveryRow && error < 10 * tolerance && tolerance >= kFinestInSingle;
+      if (again) margin = 100 * error;
       exact.refresh(rough, 2 * margin);
-      decomposition.run(rows, std::max(tolerance, kFinestInSingle));
     }
     dual = rough.with_points<double>(dual.points(rough.order, Eigen::placeholders::all));
   }
