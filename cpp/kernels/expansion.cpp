@@ -3,17 +3,22 @@
 namespace circlearn {
 namespace {
 
-// Adds what the points of group `own`, which begin at `first`, give to each of its outputs.
 template <class Scalar>
-void add_group(const Expansion<Scalar>& model, Index own, Index first, Index count,
-               const Eigen::Ref<const MatrixOf<Scalar>>& tile, Eigen::Ref<Matrix> scores) {
-  for (Index column = 0; column < model.outputs.cols(); ++column) {
-    const Index output = model.outputs(own, column);
-    const auto coefficients = model.coefficients.col(column).segment(first, count);
-    // A dot product for each row makes its score independent of the rows beside it.
-    for (Index row = 0; row < scores.rows(); ++row) {
-      scores(row, output) += tile.col(row).dot(coefficients);
-    }
+using TileColumn = Eigen::Array<Scalar, Kernel<Scalar>::kTileRows, 1>;
+template <class Scalar>
+using Tile = Eigen::Matrix<Scalar, Kernel<Scalar>::kTileRows, Kernel<Scalar>::kTileColumns>;
+
+// scores[row] += weights · tile.col(row). A dot product for each row makes its score independent of
+// the rows beside it. A group's terms share a sign, so all but short sums need double precision.
+template <class Scalar>
+[[gnu::flatten]] void add_dot_products(const Tile<Scalar>& tile, const TileColumn<Scalar>& weights,
+                                       double* __restrict scores, Index rows) {
+  constexpr Index kWidth = Kernel<Scalar>::kTileRows / 8;
+  for (Index row = 0; row < rows; ++row) {
+    const auto terms = tile.col(row).array() * weights;
+    Eigen::Array<Scalar, kWidth, 1> sums = terms.template head<kWidth>();
+    for (Index part = 1; part < 8; ++part) sums += terms.template segment<kWidth>(part * kWidth);
+    scores[row] += sums.template cast<double>().sum();
   }
 }
 
@@ -22,27 +27,34 @@ void score_rows(const Kernel<Scalar>& kernel, const Expansion<Scalar>& model,
                 const RowMatrixOf<Scalar>& rows, Eigen::Ref<Matrix> scores, Team& team) {
   constexpr Index kPoints = Kernel<Scalar>::kTileRows;
   constexpr Index kRows = Kernel<Scalar>::kTileColumns;
-  MatrixOf<Scalar> tile(kPoints, kRows);
-  MatrixOf<Scalar> aligned;
+  using Targets = typename Kernel<Scalar>::Targets;
+  Tile<Scalar> tile;
+  TileColumn<Scalar> weights;
+  MatrixOf<Scalar> aligned = MatrixOf<Scalar>::Zero(kPoints, rows.cols());
   for (Index start = 0, own = 0, group_start = 0; start < model.points.rows(); start += kPoints) {
     const Index stop = std::min(start + kPoints, model.points.rows());
     const auto stored = model.points.middleRows(start, stop - start);
-    if (rows.rows() >= kRows) aligned = stored;
-    using Targets = Kernel<Scalar>::Targets;
-    const Targets points = rows.rows() >= kRows ? Targets(aligned) : Targets(stored);
+    const bool copied = rows.rows() >= kRows || stored.rows() < kPoints;
+    if (copied) aligned.topRows(stored.rows()) = stored;
+    const Targets points = copied ? Targets(aligned) : Targets(stored);
     while (group_start + model.group_sizes[own] <= start) group_start += model.group_sizes[own++];
     for (Index row = 0; row < rows.rows(); row += kRows) {
       const Index count = std::min(kRows, rows.rows() - row);
-      kernel.fill(points, rows.middleRows(row, count), tile.topLeftCorner(stop - start, count));
-      for (Index each = own, begin = group_start; begin < stop;
-           begin += model.group_sizes[each++]) {
+      kernel.fill(points, rows.middleRows(row, count), tile.leftCols(count));
+      for (Index group = own, begin = group_start; begin < stop;
+           begin += model.group_sizes[group++]) {
         const Index first = std::max(begin, start);
-        const Index size = std::min<Index>(begin + model.group_sizes[each], stop) - first;
-        add_group<Scalar>(model, each, first, size, tile.middleRows(first - start, size),
-                          scores.middleRows(row, count));
+        const Index size = std::min<Index>(begin + model.group_sizes[group], stop) - first;
+        if (size < kPoints) weights.setZero();
+        for (Index column = 0; column < model.outputs.cols(); ++column) {
+          weights.segment(first - start, size) =
+              model.coefficients.col(column).segment(first, size);
+          add_dot_products<Scalar>(tile, weights, &scores(row, model.outputs(group, column)),
+                                   count);
+        }
       }
     }
-    team.poll();
+    if (start % (16 * kPoints) == 0) team.poll();
   }
 }
 
