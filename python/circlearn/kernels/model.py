@@ -102,12 +102,13 @@ def expand(
 
 
 def _single_precision_error(kernel: Kernel, points: Floats, coefficients: Floats) -> float:
-    """An estimate for the bounded kernels, whose terms' rounding errors add like noise."""
+    """The typical error for the bounded kernels, whose terms' rounding errors add like noise."""
     if kernel["profile"] != "joint":
         return np.inf
-    reach = float(np.fmax.reduce(np.abs(points), axis=None, initial=0.0))
+    sizes = np.abs(np.nan_to_num(points))
     steepness = kernel["kappa"] ** 0.5 / 8 if kernel["wave"] == "cosine" else kernel["kappa"]
     largest = float(np.sqrt(np.square(coefficients).sum(axis=0).max()))
-    if reach > 1e6 or not 1e-9 < largest < 1e9:
+    if sizes.max(initial=0.0) > 1e6 or not 1e-9 < largest < 1e9:
         return np.inf
+    reach = np.sqrt(np.square(sizes).mean(axis=0).max(initial=0.0))
     return float(3e-8 * largest * max(steepness * reach, 1.0))
