@@ -35,6 +35,12 @@ def test_spline_has_every_harmonic():
     np.testing.assert_allclose(kernel_matrix(angles, periods="radians")[0], series, atol=1e-4)
 
 
+def test_joint_values_keep_their_relative_precision_down_to_the_floor():
+    x = np.linspace(0, 12, 5001)[:, None]
+    K = kernel_matrix(x, [[0.0]], periods=[None], kernel="joint_von_mises", kappa=1, scale=None)
+    np.testing.assert_allclose(K, np.maximum(np.exp(-(x**2) / 2), 2.0**-72), rtol=3e-14)
+
+
 def test_hours_are_neighbours_across_midnight_and_opposite_twelve_apart():
     K = kernel_matrix(np.arange(24)[:, None], periods=24, kernel="triangle")
     np.testing.assert_allclose(np.diag(K, 12), -1, atol=1e-14)

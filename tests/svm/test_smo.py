@@ -3,7 +3,7 @@ import pytest
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
-from circlearn import DirectionalSVC
+from circlearn import DirectionalSVC, kernel_matrix
 from reference_kernels import KERNELS, PERIODS, dual_objective, gram, make_table
 
 
@@ -45,6 +45,20 @@ def test_nested_working_sets_reach_the_optimum():
     smo = DirectionalSVC(PERIODS, solver="smo", C=1).fit(X, y)
     newton = DirectionalSVC(PERIODS, solver="newton", C=1, tol=1e-7).fit(X, y)
     np.testing.assert_allclose(smo.decision_function(X), newton.decision_function(X), atol=1e-2)
+
+
+@pytest.mark.parametrize("tol", [1e-3, 1e-4, 1e-6])
+def test_rounding_at_large_c_stays_within_the_tolerance(tol):
+    (X, y), C = make_table(2500), 100
+    model = DirectionalSVC(PERIODS, kernel="joint_von_mises", C=C, class_weight=None, tol=tol)
+    beta = np.zeros(len(y))
+    model.fit(X, y)
+    beta[model.support_] = model.dual_coef_[0]
+    scores = kernel_matrix(X, periods=PERIODS, kernel="joint_von_mises") @ beta
+    gradient = 2 * y - 1 - scores
+    assert gradient[beta < C * y].max() - gradient[beta > C * (y - 1)].min() < 2 * tol
+    errors = model.decision_function(X) - scores - model.intercept_
+    assert np.sqrt(np.mean(errors**2)) < tol / 2
 
 
 def test_cache_size_does_not_change_the_model():
