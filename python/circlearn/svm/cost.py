@@ -17,6 +17,7 @@ from .validation import HeldOut
 _STARTING_TOTAL = 1000.0
 _LARGEST_COST = 100.0  # of an average row
 _MOST_STEPS_DOWN = 8
+_ROWS_PER_WEIGHT = 20
 # A gain below this share of the loss, plus the same share of 0.1, is within the folds' noise.
 _WORTHWHILE = 0.002
 # With every row this far inside the margin, a lower C only shrinks the scores.
@@ -33,12 +34,18 @@ def starting_cost(kernel: Kernel, problem: Problem) -> float:
     return float(10.0 ** round(math.log10(min(_STARTING_TOTAL / weight / columns, usual))))
 
 
-def rows_to_choose_on(kernel: Kernel, problem: Problem) -> float:
-    """Of each class. More classes bring more rows in all, but fewer than in proportion."""
-    rows = 4000.0  # for a solver whose time is quadratic
+def rows_to_choose_on(kernel: Kernel, problem: Problem) -> tuple[float, float]:
+    """The rows of each class to train on, and those that are enough to score.
+
+    More classes bring more rows in all, but fewer than in proportion. A category with many levels
+    needs some rows of each, or the sample would overfit it and ask for too low a C.
+    """
+    trained = scored = 4000.0  # for a solver whose time is quadratic
     if has_exact_features(kernel):
-        rows = max(20_000, len(problem.labels) / 20, 20 * problem.table.one_hot_width)
-    return rows / math.sqrt(2 * problem.classes)
+        scored = max(20_000, len(problem.labels) / 20, _ROWS_PER_WEIGHT * problem.table.width)
+        trained = max(scored, _ROWS_PER_WEIGHT * problem.table.one_hot_width)
+    share = 1 / math.sqrt(2 * problem.classes)
+    return share * trained, share * scored
 
 
 def choose_cost(

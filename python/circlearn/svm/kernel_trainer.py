@@ -31,8 +31,10 @@ class KernelTrainer(Trainer[KernelSolution]):
     def tuned(self, problem: Problem, policy: Policy, job: Job) -> tuple[Self, HeldOut | None]:
         if self.C is not None or self.kernel["profile"] == "joint":
             return self, None
-        rows = rows_to_choose_on(self.kernel, problem)
-        validation = Validation(problem, policy.dependence, policy.random_state, rows)
+        rows, scored = rows_to_choose_on(self.kernel, problem)
+        validation = Validation(
+            problem, policy.dependence, policy.random_state, rows, scored_rows=scored
+        )
         if not validation.has_enough_rows:
             return self, None
         rough = replace(self, solver=Solver(tol=_ROUGH_TOL, cache_size=self.solver.cache_size))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.utils import check_random_state
 
-from ..base import Floats, Job
+from ..base import Floats, Ints, Job
 from ..base.tasks import run_tasks
 from ..folds import (
     FOLDS,
@@ -25,6 +25,7 @@ from .scored import Scored, score_rows
 # With fewer rows, held-out scores are too noisy to choose anything by.
 _FEWEST_ROWS = 100
 _REFERENCE_ROWS = 200  # of each class
+_FEWEST_SCORED = 30  # of each class, for some folds to be left out
 # A fit to fewer takes about as long as starting a thread.
 _ROWS_WORTH_THREADS = 1000
 # Longer fits keep all threads busy, and should not hold their memory at the same time.
@@ -48,7 +49,10 @@ class HeldOut(NamedTuple):
 
 
 class Validation:
-    """Folds over about `class_rows` rows of each class, weighted to stand for all of them."""
+    """Folds over about `class_rows` rows of each class, weighted to stand for all of them.
+
+    If `scored_rows` of each class are enough, only as many folds are fitted as hold out so many.
+    """
 
     def __init__(
         self,
@@ -57,6 +61,7 @@ class Validation:
         random_state: Any,
         class_rows: float,
         folds: int = FOLDS,
+        scored_rows: float = np.inf,
     ) -> None:
         random = np.random.default_rng(check_random_state(random_state).randint(2**31))
         rows, sizes, self.sample = _draw_sample(problem, class_rows, random)
@@ -65,6 +70,8 @@ class Validation:
             copies = count_copies(sample.table, sample.labels, sample.weights)
         self._runs = assign_runs(sample.labels, dependence.take(rows), random, sizes, copies)
         self._holdouts = hold_out(fold_of(self._runs, folds), copies, folds, random)
+        if scored_rows < class_rows:
+            self._holdouts = _first_folds(self._holdouts, sample.labels, scored_rows)
         self._reference = _draw_sample(sample, _REFERENCE_ROWS, random)[2]
         self.has_enough_rows = bool(self._holdouts) and int(copies.sum()) >= _FEWEST_ROWS
 
@@ -110,6 +117,16 @@ class Validation:
         if not left.all():  # a class that lies wholly in these rows has to stay
             weights = np.where(left[sample.labels] > 0, weights, sample.weights)
         return sample._replace(weights=weights).with_totals(sample.class_totals())
+
+
+def _first_folds(holdouts: list[Holdout], labels: Ints, class_rows: float) -> list[Holdout]:
+    counts = np.bincount(labels)
+    held, wanted = np.zeros_like(counts), np.minimum(counts, class_rows).sum()
+    for number, holdout in enumerate(holdouts, 1):
+        held += np.bincount(labels[holdout.rows], minlength=len(counts))
+        if held.sum() >= wanted and held.min() >= _FEWEST_SCORED:
+            return holdouts[:number]
+    return holdouts
 
 
 def _draw_sample(
