@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from circlearn import _core
 from circlearn.base import Job
-from circlearn.lvq.records import Problem, Samples, unpack
+from circlearn.lvq.records import CostFunction, Samples, unpack
 from circlearn.series.arrays import as_doubles
 from lvq_cases import noise
 
@@ -30,7 +30,9 @@ def make(metric, pairs, rank, activation="sigmoid", counts=(2, 1, 2), features=4
     omega /= np.linalg.norm(omega, axis=1, keepdims=True)
     start = np.append(rng.normal(size=prototypes * width), as_doubles(omega))
     image = rank * (2 if pairs else 1) if dense else width
-    problem = Problem(metric, pairs, width, image, np.int32(counts), start, activation, 3, 0.2, 0.7)
+    problem = CostFunction(
+        metric, pairs, width, image, np.int32(counts), start, activation, 3, 0.2, 0.7
+    )
     return problem, samples, start + 0.2 * rng.normal(size=len(start))
 
 

@@ -97,3 +97,11 @@ def test_partial_dependence_takes_the_commonest_levels():
     counts = X["site"].value_counts()
     assert len(curve.values) == 1000
     assert counts[curve.values.tolist()].sum() == counts.nlargest(1000).sum()
+
+
+def test_an_id_does_not_flatten_a_joint_kernel():
+    (X, y), (X_test, y_test) = make_frame(1500), make_frame(500, seed=1)
+    model = DirectionalSVC({"wind": 360}, kernel="joint_laplace")
+    plain = model.fit(X, y).score(X_test, y_test)
+    model.fit(X.assign(id=pd.Categorical(X.index)), y)
+    assert model.score(X_test.assign(id=-1), y_test) > plain - 0.03

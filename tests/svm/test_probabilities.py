@@ -159,7 +159,7 @@ def test_blocks_of_rows_change_nothing(monkeypatch, probability):
     X, y = make_rows(classes=4)
     model = PegasosSVC(PERIODS, probability=probability)
     whole = model.fit(X, y).decision_function(X)
-    monkeypatch.setattr("circlearn.svm.pairs._BLOCK_SCORES", 100)
+    monkeypatch.setattr("circlearn.base.pairs._BLOCK_SCORES", 100)
     np.testing.assert_allclose(model.fit(X, y).decision_function(X), whole, atol=1e-10)
 
 

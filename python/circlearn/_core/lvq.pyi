@@ -1,12 +1,16 @@
 from circlearn.base import Floats, Ints, Job
-from circlearn.lvq.records import Predictor, Problem, Samples, Schedule
+from circlearn.lvq.records import CostFunction, Predictor, Samples, Schedule
 from circlearn.series.filters import FilterBank
 
 def train(
-    problem: Problem, samples: Samples, validation: Samples | None, schedule: Schedule, job: Job
+    problem: CostFunction,
+    samples: Samples,
+    validation: Samples | None,
+    schedule: Schedule,
+    job: Job,
 ) -> tuple[Floats, Floats, Floats, bool]: ...
 def cost_and_gradient(
-    problem: Problem, samples: Samples, parameters: Floats, job: Job
+    problem: CostFunction, samples: Samples, parameters: Floats, job: Job
 ) -> tuple[float, Floats]: ...
 def cluster_classes(samples: Samples, counts: Ints, job: Job) -> Floats: ...
 def nearest_classes(predictor: Predictor, rows: Floats, job: Job) -> Ints: ...

@@ -1,8 +1,7 @@
 """What every estimator shares: saving, all-or-nothing fits, labels, weights, threads, progress."""
 
 from .arrays import Floats, Ints
-from .classifier import Classifier
-from .estimator import Estimator, all_or_nothing, public
+from .estimator import Classifier, Estimator, all_or_nothing, public
 from .jobs import Job, count_threads, job_part, start_job
 from .parameters import check_choice, check_flag, check_integer, check_number
 from .targets import Targets, read_sample_weight, read_targets

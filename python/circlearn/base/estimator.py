@@ -1,13 +1,16 @@
-"""The life of an estimator's fitted state: replaced whole, saved with a format number."""
+"""The bases of all estimators. Fitted state is replaced whole, and saved with a format number."""
 
 import functools
 import inspect
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from sklearn.base import BaseEstimator
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
 
+from .labels import encode_labels, require_label_count
 from .shutdown import ends_before_exit
+from .targets import read_sample_weight
 
 FORMAT = 2
 _FORMAT_KEY = "_circlearn_format"
@@ -51,6 +54,20 @@ class Estimator(BaseEstimator):
         """
         for name, parameter in inspect.signature(type(self)).parameters.items():
             self.__dict__.setdefault(name, parameter.default)
+
+
+class Classifier(ClassifierMixin):
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Weighted accuracy, for labels in any form that `fit` takes."""
+        predicted, (present, codes) = self.predict(X), encode_labels(y)
+        require_label_count(len(predicted), len(codes))
+        given, fitted = present.tolist()[0], self.classes_.tolist()[0]
+        if isinstance(given, str) != isinstance(fitted, str):
+            raise ValueError(
+                f"y holds labels such as {given!r}, but the classes are like {fitted!r}."
+            )
+        weights = read_sample_weight(sample_weight, len(codes))
+        return float(np.average(predicted == present.take(codes), weights=weights))
 
 
 def all_or_nothing(

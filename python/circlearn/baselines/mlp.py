@@ -16,7 +16,7 @@ from ..base import (
     public,
     start_job,
 )
-from ..base.overflow import SCORE_OVERFLOWED
+from ..base.arrays import SCORE_OVERFLOWED
 from ..base.shutdown import ends_before_exit
 from ..columns import embed
 from .softmax import SoftmaxClassifier

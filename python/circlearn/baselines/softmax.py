@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base import Floats, Job
-from ..base.overflow import check_scores
+from ..base.arrays import check_scores
 from ..columns import Outputs, Table, TabularClassifier, embed
 
 _BLOCK_CELLS = 2**17  # a megabyte, which stays in the processor's cache

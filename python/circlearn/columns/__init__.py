@@ -6,7 +6,7 @@ reads either.
 """
 
 from .classifier import TabularClassifier, TabularEstimator
-from .embedding import embed
+from .encoder import embed
 from .learning import learn_state
 from .model import FittedModel, Outputs
 from .ranks import Ranks, apply_ranks, fit_ranks

@@ -240,6 +240,19 @@ def _check_units(
     )
 
 
+def infinite_value(column: str) -> ValueError:
+    return ValueError(
+        f"Column {column} contains infinity. Replace it, or set it to NaN if unknown."
+    )
+
+
+def too_large(column: str, value: float) -> ValueError:
+    return ValueError(
+        f"Column {column} holds {value:g}, which is too large: after scaling, values must lie "
+        f"within ±{core.LARGEST_SCALED:g}. Correct it, or divide the column by a constant."
+    )
+
+
 def _missing_code(
     names: list[object] | None, position: int, row: str, codes: list[float], turn: float
 ) -> ValueError:

@@ -9,15 +9,29 @@ from numpy.typing import NDArray
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ..base import Floats, all_or_nothing, check_integer, public
+from .._core import columns as core
+from ..base import Floats, Job, all_or_nothing, check_integer, public
 from ..base.names import list_names
 from .classifier import TabularEstimator
-from .embedding import embed, name_features
 from .learning import rename_outputs
 from .records import as_record
-from .table import Table
+from .table import State, Table
 
 MAX_HARMONICS = 1000
+
+
+def embed(table: Table, harmonics: int = 1, threads: int = 1) -> Floats:
+    """Fortran-ordered. An unknown angle gives zeros, the mean over the circle."""
+    return core.embed(
+        phases=table.phases, linear=table.linear, harmonics=harmonics, job=Job(threads)
+    )
+
+
+def name_features(state: State, harmonics: int = 1) -> list[str]:
+    suffixes = ["", *range(2, harmonics + 1)]
+    waves = [f"{wave}{suffix}" for suffix in suffixes for wave in ("cos", "sin")]
+    periodic = [f"{name}_{wave}" for name in state["phase_name"] for wave in waves]
+    return [*periodic, *state["linear_name"]]
 
 
 @public

@@ -8,11 +8,10 @@ import numpy as np
 from ..base import Floats, Ints, check_choice
 from .categories import MAX_ONE_HOT_LEVELS, make_lookup, sort_levels
 from .cells import quote
-from .checks import check_training, learn_bounds, learn_reach
+from .checks import check_training, infinite_value, learn_bounds, learn_reach, too_large
 from .clock import CYCLES, CYCLES_OF_KIND
 from .coverage import covered_cycles
 from .decoding import describe
-from .faults import infinite_value, too_large
 from .summary import Summary, check_level_count, check_text
 from .table import CodeRules, LinearRules, PhaseRules, State
 

@@ -9,9 +9,8 @@ from .._core import columns as core
 from ..base import Floats, Job, read_sample_weight
 from ..base.names import require_same_names
 from .cells import Cells, open_table, quote
-from .checks import check_later
+from .checks import check_later, infinite_value, too_large
 from .decoding import conform, decode_text
-from .faults import infinite_value, too_large
 from .learning import learn_state
 from .periods import resolve_periods
 from .records import open_later

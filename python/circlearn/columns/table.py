@@ -91,6 +91,20 @@ class State(PhaseRules, LinearRules, CodeRules):
     strict: bool  # False for a model from format 1, which goes on reading tables as it did
 
 
+def scale_linear(state: State, values: Floats, columns: slice = slice(None)) -> Floats:
+    """From the user's units to a Table's, as in cpp/columns/convert.cpp."""
+    offset, scale = state["linear_offset"][columns], state["linear_scale"][columns]
+    return np.asarray((values - offset) / scale - state["centre"][columns])
+
+
+def unknown_row(state: State) -> Table:
+    """The row in which every cell is missing."""
+    linear = scale_linear(state, np.where(state["linear_category"] < 0, state["linear_mean"], 0.0))
+    phases = np.full((1, len(state["phase_name"])), np.nan)
+    codes = np.full((1, len(state["code_name"])), -1, np.int32)
+    return Table(phases, linear[None], codes, state["code_levels"])
+
+
 def from_format_1(old: dict[str, Any]) -> State:
     state: Any = {**old, "levels": {}, "reach": np.full(len(old["turns"]), np.nan), "strict": False}
     state["lookups"] = {at: make_lookup(own, False) for at, own in old["categories"].items()}

@@ -10,9 +10,8 @@ from ..columns.learning import SCALES
 from ..kernels.landmarks import check_landmark_count
 from ..kernels.model import KernelModel
 from ..kernels.specification import check_kernel, has_exact_features
-from ..svm.directional import DirectionalSVC
+from ..svm.directional import DirectionalSVC, KernelTrainer
 from ..svm.exact import Convergence, KernelSolution, collapse
-from ..svm.kernel_trainer import KernelTrainer
 from ..svm.problem import Problem
 from ..svm.rare_classes import even_balance, fixed_class_weight
 from ..svm.solver_choice import SOLVERS

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base import Floats
 from ..base.pipelines import final_step
-from ..columns.scaling import unknown_row
+from ..columns.table import unknown_row
 from .probes import lone_scores
 from .scores import Scores
 from .terms import list_terms

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..base import Floats, check_integer
 from ..base.pipelines import final_step
 from ..columns import State, Table
-from ..columns.scaling import scale_linear, unknown_row
+from ..columns.table import scale_linear, unknown_row
 from .probes import lone_scores, mean_scores, sample_rows
 from .scores import Scores
 from .terms import Term, select_terms, user_values

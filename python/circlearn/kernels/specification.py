@@ -9,6 +9,7 @@ from scipy import special
 from .. import _core
 from ..base import Floats, check_choice, check_integer, check_number
 from ..columns import Ranks, Table, apply_ranks, fit_ranks
+from ..columns.categories import MAX_ONE_HOT_LEVELS
 
 
 class Kernel(TypedDict):
@@ -115,7 +116,9 @@ def fit_kernel(
 def with_natural_kappa(kernel: Kernel, table: Table, variance: float) -> Kernel:
     """A joint kernel at `kappa="scale"`. The cosine wave needs the table's total `variance`."""
     if kernel["wave"] == "triangle":
-        kappa = 1.5 / max(table.one_hot_width, 1)
+        # Past the most levels that can be one-hot, a column for each would flatten the kernel.
+        levels = table.levels[table.levels <= MAX_ONE_HOT_LEVELS]
+        kappa = 1.5 / max(table.width + int((levels - 1).sum()), 1)
     elif math.isfinite(variance):
         kappa = 2 / variance if variance > 2 / MAX_JOINT_KAPPA else 1.0
     else:

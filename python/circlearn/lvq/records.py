@@ -22,7 +22,7 @@ class Samples(NamedTuple):
         return Samples(self.rows[chosen], self.labels[chosen], self.weights[chosen])
 
 
-class Problem(NamedTuple):
+class CostFunction(NamedTuple):
     metric: str  # "euclidean", "diagonal", "full" or "local"
     pairs: int
     width: int  # doubles in a packed row

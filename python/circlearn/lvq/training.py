@@ -8,7 +8,7 @@ from .. import _core
 from ..base import Floats, Ints, Job
 from ..series.arrays import Numbers, as_doubles
 from .recipe import Recipe
-from .records import Problem, Samples
+from .records import CostFunction, Samples
 from .span import Span, span_is_smaller
 from .start import start_low_rank, start_prototypes
 
@@ -55,7 +55,7 @@ def train(
     learned = () if recipe.metric == "euclidean" else (as_doubles(omega).ravel(),)
 
     strength = min(recipe.regularization / total_weight, _STRONGEST_PENALTY)
-    problem = Problem(
+    problem = CostFunction(
         metric=recipe.metric,
         pairs=pairs,
         width=prototypes.shape[1],

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..base import Floats, Job
-from ..base.overflow import check_scores
+from ..base.arrays import check_scores
 from ..base.pairs import count_pairs, row_blocks
 from ..columns import Outputs, Table, take_rows
 from .problem import PairModel
@@ -66,7 +66,7 @@ class OneVsOneModel(NamedTuple):
     def _in_blocks(
         self, compute: Callable[[Table, Job], NDArray[Any]], table: Table, job: Job
     ) -> NDArray[Any]:
-        blocks = row_blocks(len(table.phases), count_pairs(len(self.classes)))
-        if len(blocks) <= 1:
+        rows, pairs = len(table.phases), count_pairs(len(self.classes))
+        if rows == 1 or len(blocks := row_blocks(rows, pairs)) <= 1:
             return compute(table, job)
         return np.concatenate([compute(take_rows(table, block), job) for block in blocks])

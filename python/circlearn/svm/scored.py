@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..base import Floats, Ints, Job
-from ..base.overflow import check_scores
+from ..base.arrays import check_scores
 from ..base.pairs import count_pairs, pair_members, pair_positions, row_blocks
 from ..columns import take_rows
 from ..folds import RUNS
