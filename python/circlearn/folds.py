@@ -87,7 +87,9 @@ def assign_runs(
     if groups is None:
         is_sorted = np.count_nonzero(np.diff(labels)) < np.count_nonzero(counts)
         is_lumped = (spread.min(axis=1) == 0) | (spread.max(axis=1) > _LARGEST_SHARE * counts)
-        for label in np.flatnonzero((is_sorted | is_lumped) & (counts > 0)):
+        apart = np.flatnonzero((is_sorted | is_lumped) & (counts > 0)).tolist()
+        # In order of appearance, so that the draws do not depend on the classes' names.
+        for label in sorted(apart, key=lambda each: int(np.argmax(labels == each))):
             own = labels == label
             # A class that comes in a few episodes is cut as seldom as it can be.
             runs[own] = _deal(_cut_runs(sizes[own], RUNS if is_sorted else FOLDS), random)

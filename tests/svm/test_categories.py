@@ -105,3 +105,12 @@ def test_an_id_does_not_flatten_a_joint_kernel():
     plain = model.fit(X, y).score(X_test, y_test)
     model.fit(X.assign(id=pd.Categorical(X.index)), y)
     assert model.score(X_test.assign(id=-1), y_test) > plain - 0.03
+
+
+def test_the_walk_over_c_starts_where_small_levels_can_matter():
+    """Among many columns, the usual start is too low for two rows to move their level."""
+    rng, rows = np.random.default_rng(0), 60_000
+    site, X = rng.integers(0, rows // 3, rows), pd.DataFrame(rng.normal(size=(rows, 60)))
+    y = X[0] + np.sin(site) + rng.normal(0, 1, rows) > 0
+    X[60] = pd.Categorical(site)
+    assert DirectionalSVC().fit(X, y).C_ >= 0.1

@@ -15,6 +15,7 @@ from .validation import HeldOut
 # C × the table's weight × its columns, at about which dependent rows do best. Independent rows want
 # more, and it is cheaper to start low and rise.
 _STARTING_TOTAL = 1000.0
+_LEVEL_TOTAL = 0.1  # C × the weight of a level, which bounds its effect
 _LARGEST_COST = 100.0  # of an average row
 _MOST_STEPS_DOWN = 8
 _ROWS_PER_WEIGHT = 20
@@ -32,6 +33,18 @@ def starting_cost(kernel: Kernel, problem: Problem) -> float:
         return usual
     columns = problem.table.width
     return float(10.0 ** round(math.log10(min(_STARTING_TOTAL / weight / columns, usual))))
+
+
+def first_candidate(kernel: Kernel, problem: Problem) -> float:
+    """`starting_cost`, or more if the levels of a category have too few rows to move at that C.
+
+    Between the two, the score is so flat that a walk from below would stop.
+    """
+    start = starting_cost(kernel, problem)
+    if not len(problem.table.levels):
+        return start
+    level_weight = float(problem.weights.sum()) / int(problem.table.levels.max())
+    return max(start, float(10.0 ** round(math.log10(_LEVEL_TOTAL / level_weight))))
 
 
 def rows_to_choose_on(kernel: Kernel, problem: Problem) -> tuple[float, float]:

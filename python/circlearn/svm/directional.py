@@ -13,7 +13,7 @@ from ..base.warn import warn
 from ..kernels.landmarks import NO_LANDMARKS, Landmarks, check_landmark_count, choose_landmarks
 from ..kernels.model import KernelModel, Scorer
 from ..kernels.specification import fit_kernel, has_exact_features
-from .cost import choose_cost, rows_to_choose_on, starting_cost
+from .cost import choose_cost, first_candidate, rows_to_choose_on
 from .exact import KernelSolution, Solver, solve_path
 from .pairwise import PairwiseSVC
 from .problem import PairModel, Problem
@@ -54,7 +54,7 @@ class KernelTrainer(Trainer[KernelSolution]):
 
             return validation.score(train, job)
 
-        C, held_out = choose_cost(score, starting_cost(self.kernel, problem), problem)
+        C, held_out = choose_cost(score, first_candidate(self.kernel, problem), problem)
         return replace(self, C=C), held_out
 
 
