@@ -62,7 +62,10 @@ class Scored(NamedTuple):
         prior = np.column_stack([np.zeros(len(first)), totals[second] - totals[first]])
         trust = (self._separations()[first, second] - _DOUBTED) / (_BELIEVED - _DOUBTED)
         trust = np.clip(trust, _LEAST_TRUST, 1)[:, None]
-        return np.asarray(trust * fitted + (1 - trust) * prior)
+        shrunk = np.asarray(trust * fitted + (1 - trust) * prior)
+        # A slope that is slight already would shrink until the log-odds rounded to ties.
+        shrunk[:, 0] = np.maximum(shrunk[:, 0], np.minimum(fitted[:, 0], _LEAST_TRUST))
+        return shrunk
 
     def _separations(self) -> Floats:
         """Entry (a, b) is how many standard errors the mean of class b is above that of class a."""
