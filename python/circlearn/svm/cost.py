@@ -17,6 +17,8 @@ from .validation import HeldOut
 _STARTING_TOTAL = 1000.0
 _LEVEL_TOTAL = 0.1  # C × the weight of a level, which bounds its effect
 _LARGEST_COST = 100.0  # of an average row
+# Past this many, a cost above 1 is slow to try, and lets each level fit its few rows' noise.
+_MANY_LEVELS = 100_000
 _MOST_STEPS_DOWN = 8
 _ROWS_PER_WEIGHT = 20
 # A gain below this share of the loss, plus the same share of 0.1, is within the folds' noise.
@@ -66,7 +68,8 @@ def choose_cost(
 ) -> tuple[float, HeldOut]:
     """The chosen C and its held-out scores. `score` gives those of each of some rising Cs."""
     mean_weight = problem.weights.sum() / np.count_nonzero(problem.weights)
-    highest = math.log10(_LARGEST_COST / mean_weight / start) + 0.5
+    largest = 1.0 if problem.table.levels.sum() > _MANY_LEVELS else _LARGEST_COST
+    highest = math.log10(largest / mean_weight / start) + 0.5
     scores: dict[float, HeldOut] = {}
     losses: dict[float, Floats] = {}
 
