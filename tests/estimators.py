@@ -24,6 +24,7 @@ ESTIMATORS = {
     "mlp": cl.DirectionalMLPClassifier(
         PERIODS, hidden_layer_sizes=16, learning_rate=0.05, max_iter=15, random_state=0
     ),
+    "classifier": cl.DirectionalClassifier(PERIODS),
     "encoder": cl.CircularEncoder(PERIODS, n_harmonics=2, scale="standard"),
     "lvq1": cl.LVQ1(scale="standard", random_state=0),
     "glvq": cl.GLVQ(scale="standard", max_iter=10),

@@ -1,9 +1,12 @@
-"""Classifiers for data on circles: directions, times of day, dihedral angles, periodic series."""
+"""Models for data on circles: directions, times of day, dihedral angles, periodic series."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .additive.angle_regressor import AngleRegressor as AngleRegressor
+    from .additive.classifier import DirectionalClassifier as DirectionalClassifier
+    from .additive.regressor import DirectionalRegressor as DirectionalRegressor
     from .baselines.logistic import DirectionalLogisticRegression as DirectionalLogisticRegression
     from .baselines.mlp import DirectionalMLPClassifier as DirectionalMLPClassifier
     from .baselines.naive_bayes import VonMisesNB as VonMisesNB
@@ -23,6 +26,9 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that a program pays only for the models it touches.
 _HOMES = {
+    "AngleRegressor": "additive.angle_regressor",
+    "DirectionalClassifier": "additive.classifier",
+    "DirectionalRegressor": "additive.regressor",
     "AsymmetricKernelSVC": "svm.asymmetric",
     "ChebyshevTransformer": "series.transformers",
     "CircularEncoder": "columns.encoder",
@@ -40,7 +46,7 @@ _HOMES = {
     "WaveSVC": "svm.wave",
     "kernel_matrix": "kernels.gram",
 }
-_SUBPACKAGES = ("dask", "datasets", "effects", "plot")
+_SUBPACKAGES = ("dask", "datasets", "effects", "metrics", "plot")
 
 __all__ = list(_HOMES)
 

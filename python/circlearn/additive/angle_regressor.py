@@ -1,0 +1,194 @@
+"""The self-tuning model for a direction, a clock time or an axis."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import RegressorMixin
+
+from ..base import Floats, all_or_nothing, check_number, public, read_sample_weight
+from ..base.labels import require_label_count
+from ..columns.model import Outputs
+from ..columns.targets import read_angles
+from . import arcs
+from .estimator import Response, SmoothEstimator
+from .examples import Loss
+from .fitting import Fit
+
+_BLOCK_ROWS = 4096
+_LEVELS = np.linspace(0, 1, 201)
+_CALIBRATION_ROWS = 8000
+
+
+@public
+class AngleRegressor(RegressorMixin, SmoothEstimator):
+    """A regressor whose target is an angle.
+
+    It fits cos mθ and sin mθ for m = 1 to 6 with the model of `DirectionalRegressor`, on one
+    design. Those moments describe θ's distribution for each row. The prediction is its circular
+    median, which has the least expected arc to the truth, and does not fall between two modes as a
+    mean does.
+
+    Parameters
+    ----------
+    periods : dict, list, period or None, default=None
+        Which columns are periodic, as in `DirectionalSVC`.
+    target_period : period, default=360
+        The period of y, as for a column: 180 for an axis, 24 for hours, "day" for times.
+    interactions : "auto", "pairs", list of pairs of columns, or None, default="auto"
+        None fits one curve a column. "pairs" adds surfaces for up to 12 pairs of columns that it
+        chooses, and a list for those given. "auto" is "pairs" and the joint term.
+    cv : "auto", int, splitter or iterable of (train, test), default="auto"
+        The splits on which each term's smoothness is chosen. "auto" deals runs of consecutive rows
+        into four folds. At most 10 splits.
+    n_jobs : int, optional
+        Threads; by default `OMP_NUM_THREADS`, else every usable core. Results never depend on it.
+    random_state : int, RandomState or None, default=0
+        For the folds, the samples of rows and the landmarks.
+    verbose : bool, default=False
+        Show a progress bar.
+
+    Attributes
+    ----------
+    relevances_ : ndarray of shape (n_features_in_,)
+        Each column's share of the change in the scores when the columns are shuffled one by one.
+    interactions_ : list of pairs of columns
+        Those that have a surface, strongest first.
+    period_ : float
+        A turn in the units of the predictions, which are hours for "day" and days for a longer
+        cycle.
+
+    See Also
+    --------
+    circlearn.metrics.angular_error : The mean arc between two sets of angles.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from circlearn import AngleRegressor
+    >>> hours = np.random.default_rng(0).uniform(0, 24, (500, 1))
+    >>> wind = (10 + 40 * np.cos(hours[:, 0] * np.pi / 12)) % 360
+    >>> AngleRegressor(periods=24).fit(hours, wind).predict([[0], [12]]).round().tolist()
+    [50.0, 330.0]
+    """
+
+    def __init__(
+        self,
+        periods: Any = None,
+        *,
+        target_period: Any = 360,
+        interactions: Any = "auto",
+        cv: Any = "auto",
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+        verbose: bool = False,
+    ) -> None:
+        self.periods = periods
+        self.target_period = target_period
+        self.interactions = interactions
+        self.cv = cv
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    @all_or_nothing
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Choose the terms and their smoothness, and fit them.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            In time order, if the rows have one and X has no timestamp.
+        y : array of shape (n_samples,)
+            In any form that a periodic column takes, such as numbers, compass points or times.
+        sample_weight : array of shape (n_samples,), optional
+            Multiplies each row's loss.
+        groups : array of shape (n_samples,), optional
+            Rows of one group are held out together.
+
+        Returns
+        -------
+        self
+        """
+        turns, self.period_ = read_angles(y, self.target_period)
+        given = self._read_rows(X, len(turns), sample_weight, groups)
+        self.set_arcs(self._train(given, self.respond(turns, given.weights)))
+        return self
+
+    def respond(self, turns: Floats, weights: Floats) -> Response:
+        """Angles are measured from their mean, so that turning them all changes nothing."""
+        shares = weights / weights.max()
+        self.origin_ = float(np.angle((shares * np.exp(2j * np.pi * turns)).sum()) / (2 * np.pi))
+        targets = arcs.to_targets(turns - self.origin_)
+        means = np.einsum("r,ro->o", shares / shares.sum(), targets)
+        return Response(Loss("squared_error"), targets, means, "harmonics")
+
+    def set_arcs(self, fit: Fit) -> None:
+        """Learn which nominal coverage gives each true one, on rows that each split held out."""
+        rows, reaches, weights = fit.rows.sample(_CALIBRATION_ROWS, fit.random), [], []
+        for part, (start, end) in enumerate(pairwise(rows.bounds)):
+            models = [fit.weights]
+            if fit.split_weights is not None:
+                models = list(fit.split_weights.swapaxes(0, 1)[fit.splits.test[:, part] > 0])
+            for model in models:
+                scores = fit.design.scores(table=rows.table[start:end], weights=model, job=fit.job)
+                cosines, sines = rows.targets[start:end, :2].T
+                turns = np.arctan2(sines, cosines) / (2 * np.pi)
+                reaches.append(arcs.measure_reaches(arcs.to_moments(scores), turns))
+                weights.append(rows.weights[start:end])
+        order = np.argsort(found := np.concatenate(reaches))
+        shares = np.concatenate(weights)[order].cumsum(dtype=np.float64)
+        self.reaches_ = np.interp(_LEVELS, shares / shares[-1], found[order])
+
+    def predict(self, X: Any) -> Floats:
+        """Each row's circular median, of shape (n_samples,), from 0 up to `period_`."""
+        return self._angles(X, arcs.find_medians)
+
+    def predict_interval(self, X: Any, coverage: float = 0.8) -> Floats:
+        """An arc around each row's median that holds the true angle with this probability.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+        coverage : float between 0 and 1, default=0.8
+            As measured on held-out training rows.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, 2)
+            The start and the end, from 0 up to `period_`. The arc runs upwards from the start, so
+            it passes 0 if the end is the smaller.
+        """
+        if check_number("coverage", coverage, high=1.0) == 1:
+            raise ValueError("coverage must be below 1; got 1.")
+
+        def find(moments: arcs.Moments) -> Floats:
+            reach = float(np.interp(coverage, _LEVELS, self.reaches_))
+            return arcs.find_arcs(moments, float(np.clip(reach, 1e-9, 1 - 1e-9)))
+
+        return self._angles(X, find)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """1 − the predictions' mean arc to y, over that of the best constant."""
+        guesses, turns = (
+            self.predict(X) / self.period_,
+            read_angles(y, self.target_period, checked=False)[0],
+        )
+        require_label_count(len(guesses), len(turns))
+        weights = read_sample_weight(sample_weight, len(turns))
+        error = float(np.average(np.abs((guesses - turns + 0.5) % 1 - 0.5), weights=weights))
+        constant = arcs.least_mean_arc(turns, weights)
+        return 1 - error / constant if constant > 1e-12 else float(error < 1e-6)
+
+    def _angles(self, X: Any, find: Callable[[arcs.Moments], Floats]) -> Floats:
+        moments = arcs.to_moments(self._decide(X))
+        blocks = (
+            moments[start : start + _BLOCK_ROWS] for start in range(0, len(moments), _BLOCK_ROWS)
+        )
+        turns = (np.concatenate(list(map(find, blocks))) + self.origin_) % 1
+        return np.asarray(np.where(turns < 1, turns, 0) * self.period_)
+
+    def _outputs(self) -> Outputs:
+        names = [f"{wave} {m}θ / {m}" for m in arcs.HARMONICS for wave in ("cos", "sin")]
+        return Outputs("values", names, "moment")

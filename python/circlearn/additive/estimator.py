@@ -1,0 +1,206 @@
+"""What the self-tuning estimators share: from a table and its targets to a fitted model."""
+
+from functools import partial
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import check_random_state
+
+from ..base import Floats, Ints, Job, count_threads, read_sample_weight, start_job
+from ..base.labels import require_label_count
+from ..columns import Table, TabularEstimator, take_rows
+from ..columns.cells import open_table
+from ..columns.model import Outputs
+from ..folds import Dependence, Rows, read_dependence
+from .coordinates import Scales, learn_scales, list_variables, to_coordinates
+from .examples import Examples, Loss
+from .fitting import Fit
+from .model import Scorer, SmoothModel, list_parts, permutation_relevances, term_deviations
+from .newton import Measure, measure_rows
+from .splits import Splits, is_auto, split_by, split_by_runs
+from .terms import Terms, describe, make_design
+from .training import SAMPLE_ROWS, Task, Whole, train
+from .variables import list_keys, list_sources, read_interactions
+
+MAX_COLUMNS = 2000
+# With fewer distinct rows nothing can be validated, so the curves keep their usual priors.
+_FEWEST_ROWS, _SHORT_TABLE = 20, 200
+_WHOLE_TABLE_PASSES = 8
+_RELEVANCE_CELLS = 20_000
+
+
+class Response(NamedTuple):
+    """The target as the loss takes it, with the way back to the user's."""
+
+    loss: Loss
+    targets: NDArray[Any]  # rows by columns
+    intercepts: Floats  # the best constant
+    link: str
+    offset: float = 0.0
+    scale: float = 1.0
+    labels: Ints | None = None  # by which the folds are stratified
+
+
+class Rowset(NamedTuple):
+    """The user's training rows."""
+
+    X: Any  # for a splitter
+    table: Table
+    weights: Floats
+    dependence: Dependence
+
+
+class SmoothEstimator(TabularEstimator):
+    """Subclasses take `interactions`, `cv`, `n_jobs`, `random_state` and `verbose`."""
+
+    _takes_codes = _keeps_gaps = True
+    scale = "standard"
+    __metadata_request__fit: ClassVar = {"groups": True}
+
+    def fitted_model(self) -> SmoothModel:
+        """The fitted model, for the tables that `read_table` returns."""
+        return SmoothModel(self.scorer_, self._outputs())
+
+    def _outputs(self) -> Outputs:
+        raise NotImplementedError
+
+    def _decide(self, X: Any) -> Floats:
+        table = self.read_table(X)
+        return self.fitted_model().decisions(table, Job(count_threads(self.n_jobs)))
+
+    def _read_rows(self, X: Any, targets: int, sample_weight: Any, groups: Any) -> Rowset:
+        """Learn the columns, for a regressor."""
+        cells = open_table(X)
+        require_label_count(cells.rows, targets)
+        weights, dependence = (
+            read_sample_weight(sample_weight, cells.rows),
+            read_dependence(cells, groups),
+        )
+        return Rowset(X, self._learn_columns(X, cells, weights), weights, dependence)
+
+    def _train(self, given: Rowset, response: Response) -> Fit:
+        random = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        interactions = read_interactions(self.interactions, self.columns_)
+        if given.table.width > MAX_COLUMNS:
+            raise ValueError(
+                f"X has {given.table.width:,} columns, and the limit is {MAX_COLUMNS:,}. Select "
+                "some, or use DirectionalSVC."
+            )
+        with start_job(self.n_jobs, self.verbose, type(self).__name__) as job:
+            scales, rows, splits = self._arrange(given, response, random, Job(job.threads))
+            sample, whole = rows, None
+            if len(rows.weights) > SAMPLE_ROWS:
+                sample = rows.sample(SAMPLE_ROWS, random, _rarities(response, rows))
+                whole = Whole(partial(_pass_over, rows, Job(job.threads)), _WHOLE_TABLE_PASSES)
+            table = given.table
+            variables = list_variables(
+                sample.table, table.phases.shape[1], table.linear.shape[1], table.levels
+            )
+            task = Task(response.loss, response.intercepts, variables, interactions)
+            fit = train(task, sample, splits, whole, random, job)
+            self.set_fit(fit, scales, response)
+        return fit
+
+    def set_fit(self, fit: Fit, scales: Scales, response: Response) -> None:
+        """The last step of any way of fitting, after the columns and any classes are set."""
+        self.scorer_ = Scorer(
+            scales=scales,
+            terms=describe(fit.basis, fit.terms),
+            parts=list_parts(fit.terms),
+            weights=fit.design.raw_weights(weights=fit.weights).astype(np.float64),
+            offset=response.offset,
+            scale=response.scale,
+            link=response.link,
+        )
+        sources, keys = list_sources(self.columns_), list_keys(self.columns_)
+        count = int(np.clip(_RELEVANCE_CELLS // len(sources), 64, 512))
+        sample = fit.rows.sample(count, fit.random)
+        surfaces = [term for term in fit.terms if term.kind == "surface"]
+        order = np.argsort(-term_deviations(fit.basis, surfaces, sample, fit.job), kind="stable")
+        pairs = (sorted(surfaces[at].variables, key=sources.__getitem__) for at in order)
+        self.interactions_ = [(keys[first], keys[second]) for first, second in pairs]
+        angles, numbers = len(self.columns_["phase_source"]), len(self.columns_["linear_source"])
+        owners = np.array(sources[: angles + numbers] + sources[angles:])
+        shuffled = np.asfortranarray(fit.random.permutation(sample.table))
+        self.relevances_ = permutation_relevances(
+            self.fitted_model(), shuffled, owners, self.n_features_in_, fit.job
+        )
+
+    def _arrange(
+        self, given: Rowset, response: Response, random: np.random.Generator, job: Job
+    ) -> tuple[Scales, Examples, Splits]:
+        """The rows of positive weight as coordinates, part by part."""
+        used, table = np.flatnonzero(given.weights), given.table
+        weights, dependence = given.weights[used] / given.weights.max(), given.dependence.take(used)
+        distinct = _count_distinct(table, response.targets, used)
+        if is_auto(self.cv):
+            labels = (
+                np.zeros(len(used), np.int32) if response.labels is None else response.labels[used]
+            )
+            parts, splits = split_by_runs(labels, dependence, random)
+        else:
+            y = response.targets[:, 0] if response.labels is None else response.labels
+            stratified, groups = response.labels is not None, given.dependence.groups
+            parts, splits = split_by(self.cv, given.X, y, groups, used, stratified=stratified)
+        if distinct < _FEWEST_ROWS or not len(splits.train):
+            parts, splits = np.zeros(len(used), np.int8), Splits(np.empty((0, 1)), np.empty((0, 1)))
+        # Without splits the priors are fixed, and a weight has to mean a number of rows.
+        counted = np.clip(
+            weights.sum() * given.weights.max(), distinct, max(distinct, _SHORT_TABLE)
+        )
+        weights *= (len(used) if len(splits.train) else counted) / weights.sum()
+
+        some = (
+            slice(None)
+            if len(used) <= SAMPLE_ROWS
+            else random.integers(len(used), size=SAMPLE_ROWS)
+        )
+        level_weights = [
+            np.bincount(codes[used] + 1, weights, levels + 1)[1:].astype(np.float64)
+            for codes, levels in zip(table.codes.T, table.levels.tolist(), strict=True)
+        ]
+        scales = learn_scales(
+            take_rows(table, used[some]), weights[some], level_weights, not len(splits.train)
+        )
+        order = np.argsort(parts, kind="stable")
+        rows, coordinates = used[order], to_coordinates(scales, table, job.threads)
+        for column in coordinates.T:  # in place, to hold the table only once more
+            column[: len(rows)] = column[rows]
+        times = order if dependence.times is None else _ranks(dependence.times)[order]
+        examples = Examples(
+            np.asfortranarray(coordinates[: len(rows)]),
+            np.asfortranarray(response.targets[rows], coordinates.dtype),
+            weights[order].astype(coordinates.dtype),
+            (times / len(rows)).astype(np.float32),
+            [0, *np.bincount(parts, minlength=splits.train.shape[1]).cumsum().tolist()],
+        )
+        return scales, examples, splits
+
+
+def _ranks(times: Floats) -> Rows:
+    ranks = np.empty(len(times), np.intp)
+    ranks[np.argsort(times, kind="stable")] = np.arange(len(times))
+    return ranks
+
+
+def _count_distinct(table: Table, targets: NDArray[Any], used: Rows) -> int:
+    """Repeating a row is the same as weighting it, so a short table's repeats count once."""
+    if len(used) > _SHORT_TABLE:
+        return len(used)
+    cells = np.column_stack([*take_rows(table, used).parts, targets[used]])
+    return len(np.unique(np.nan_to_num(cells, nan=np.pi), axis=0))
+
+
+def _rarities(response: Response, rows: Examples) -> Any:
+    """A sample keeps more of a rare class."""
+    if response.labels is None:
+        return 1.0
+    labels = rows.targets[:, 0].astype(np.intp)
+    return (np.bincount(labels, rows.weights) ** -0.5).astype(np.float32)[labels]
+
+
+def _pass_over(rows: Examples, job: Job, terms: Terms, loss: Loss) -> Measure:
+    return partial(
+        measure_rows, make_design(terms, rows.table, job, whitened=True), loss, rows, job
+    )

@@ -1,0 +1,162 @@
+"""The self-tuning model for a quantity."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import RegressorMixin
+
+from ..base import Floats, all_or_nothing, check_choice, check_number, public
+from ..columns.model import Outputs
+from ..columns.targets import read_numbers
+from .estimator import Response, SmoothEstimator
+from .examples import Loss
+
+LOSSES = ("squared_error", "poisson", "gamma", "quantile")
+_FIRST_CORNER = 0.3  # of the mean distance from the quantile; it narrows as the fit improves
+
+
+@public
+class DirectionalRegressor(RegressorMixin, SmoothEstimator):
+    """A regressor for tables with periodic columns that needs no tuning.
+
+    The prediction, or its logarithm, is b + Σ curve(xⱼ) + Σ surface(xⱼ, xₗ) + joint(x). The fit
+    minimises the loss plus a penalty on each term's roughness, whose strength it chooses on
+    held-out runs of rows. The units of y make no difference.
+
+    Parameters
+    ----------
+    periods : dict, list, period or None, default=None
+        Which columns are periodic, as in `DirectionalSVC`.
+    loss : {"squared_error", "poisson", "gamma", "quantile"}, default="squared_error"
+        The first three predict the mean. "poisson" needs y ≥ 0 and "gamma" y > 0, and under both
+        the terms multiply.
+    quantile : float between 0 and 1, default=0.5
+        For the quantile loss.
+    interactions : "auto", "pairs", list of pairs of columns, or None, default="auto"
+        None fits one curve a column. "pairs" adds surfaces for up to 12 pairs of columns that it
+        chooses, and a list for those given. "auto" is "pairs" and the joint term.
+    cv : "auto", int, splitter or iterable of (train, test), default="auto"
+        The splits on which each term's smoothness is chosen. "auto" deals runs of consecutive rows
+        into four folds. At most 10 splits.
+    n_jobs : int, optional
+        Threads; by default `OMP_NUM_THREADS`, else every usable core. Results never depend on it.
+    random_state : int, RandomState or None, default=0
+        For the folds, the samples of rows and the landmarks.
+    verbose : bool, default=False
+        Show a progress bar.
+
+    Attributes
+    ----------
+    relevances_ : ndarray of shape (n_features_in_,)
+        Each column's share of the change in the scores when the columns are shuffled one by one.
+    interactions_ : list of pairs of columns
+        Those that have a surface, strongest first.
+
+    See Also
+    --------
+    DirectionalClassifier, AngleRegressor : The same model, for a class and for an angle.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from circlearn import DirectionalRegressor
+    >>> hours = np.random.default_rng(0).uniform(0, 24, (500, 1))
+    >>> demand = 100 - 20 * np.cos(hours[:, 0] * np.pi / 12)
+    >>> DirectionalRegressor(periods=24).fit(hours, demand).predict([[0], [12]]).round().tolist()
+    [80.0, 120.0]
+    """
+
+    def __init__(
+        self,
+        periods: Any = None,
+        *,
+        loss: str = "squared_error",
+        quantile: float = 0.5,
+        interactions: Any = "auto",
+        cv: Any = "auto",
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+        verbose: bool = False,
+    ) -> None:
+        self.periods = periods
+        self.loss = loss
+        self.quantile = quantile
+        self.interactions = interactions
+        self.cv = cv
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.positive_only = self.loss in ("poisson", "gamma")
+        return tags
+
+    @all_or_nothing
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Choose the terms and their smoothness, and fit them.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            In time order, if the rows have one and X has no timestamp.
+        y : array of shape (n_samples,)
+        sample_weight : array of shape (n_samples,), optional
+            Multiplies each row's loss.
+        groups : array of shape (n_samples,), optional
+            Rows of one group are held out together.
+
+        Returns
+        -------
+        self
+        """
+        values = read_numbers(y)
+        given = self._read_rows(X, len(values), sample_weight, groups)
+        self._train(given, self.respond(values, given.weights))
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        """The mean or the quantile of y for each row, of shape (n_samples,)."""
+        return self._decide(X)
+
+    def respond(self, values: Floats, weights: Floats) -> Response:
+        """The values in units of their own size, which single precision can hold."""
+        name = check_choice("loss", self.loss, LOSSES)
+        if (quantile := check_number("quantile", self.quantile, high=1.0)) == 1:
+            raise ValueError("quantile must be below 1; got 1.")
+        check_range(name, values, weights)
+        shares = weights / weights.max()
+        shares /= shares.sum()
+        values = np.where(weights > 0, values, values[weights.argmax()])
+        mean = float((shares * values).sum())
+        if name in ("poisson", "gamma"):
+            return Response(
+                Loss(name), values[:, None] / mean, np.zeros(1), "log", float(np.log(mean))
+            )
+        if name == "quantile":
+            order = np.argsort(values)
+            mean = float(values[order[np.searchsorted(shares[order].cumsum(), quantile - 1e-9)]])
+        distances = np.abs(values - mean)
+        spread = float((shares * distances).sum()) or 1.0
+        if name == "squared_error":
+            spread *= float(np.sqrt((shares * np.square(distances / spread)).sum())) or 1.0
+        targets = (values[:, None] - mean) / spread
+        return Response(
+            Loss(name, quantile, _FIRST_CORNER), targets, np.zeros(1), "identity", mean, spread
+        )
+
+    def _outputs(self) -> Outputs:
+        return Outputs("values", ["y"], "log of the mean" if self.scorer_["link"] == "log" else "y")
+
+
+def check_range(loss: str, values: Floats, weights: Floats) -> None:
+    is_wrong = (np.abs(values) > 1e300) & (weights > 0)
+    need = "within ±1e300"
+    if loss in ("poisson", "gamma") and not is_wrong.any():
+        is_wrong = ((values < 0) if loss == "poisson" else (values <= 0)) & (weights > 0)
+        need = "0 or more" if loss == "poisson" else "above 0"
+    if is_wrong.any():
+        row = int(is_wrong.argmax())
+        raise ValueError(f"With loss={loss!r}, y must be {need}; row {row} has {values[row]:g}.")
+    if loss == "poisson" and not values[weights > 0].any():
+        raise ValueError("With loss='poisson', y must be above 0 in some row.")

@@ -1,0 +1,160 @@
+"""The stages of a fit: curves, then surfaces and the joint term, then the whole table."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..base import Floats, Job
+from . import surfaces
+from .coordinates import Variable
+from .curves import count_functions, make_basis, make_curves, make_intercept
+from .examples import Derivatives, Examples, Loss, differentiate
+from .fitting import Fit, Passes
+from .joint import count_inputs, learn_metrics, make_joint
+from .model import term_deviations
+from .splits import Splits
+from .terms import Term
+
+# The terms are chosen on a sample of this many rows.
+SAMPLE_ROWS = 50_000
+_CENTRING_ROWS, _SCREENING_ROWS, _WIDTH_ROWS = 2000, 10_000, 8000
+# Shares of the loss to which the weights are found: between stages, at the end, and without splits.
+_ROUGH, _FINE, _EXACT = 2e-3, 2e-4, 1e-24
+_MOST_PASSES = 60
+_CURVE_TRIALS, _JOINT_TRIALS, _LATER_TRIALS = 6, 6, 4
+_SURFACE_SIZE = -4.0  # a surface's first log size, beside the joint term's
+_FINE_SURFACES = 3
+# In nats. Interactions are chosen on the rows that also test them, which is worth about this.
+_LEAST_GAIN = 5.0
+# The quantile loss is rounded over this share of the mean residual.
+_CORNER = 0.1
+
+Interactions = Literal["auto", "pairs"] | list[surfaces.Pair] | None
+
+
+class Task(NamedTuple):
+    loss: Loss
+    intercepts: Floats  # the best constant
+    variables: list[Variable]
+    interactions: Interactions
+
+
+class Whole(NamedTuple):
+    """The table that a sample was drawn from."""
+
+    passes: Passes
+    most_passes: int  # before its priors are chosen again, and after
+
+
+def train(
+    task: Task,
+    rows: Examples,
+    splits: Splits,
+    whole: Whole | None,
+    random: np.random.Generator,
+    job: Job,
+) -> Fit:
+    """Without any splits, fits only curves, with their usual priors."""
+    report = job.report or (lambda done: None)
+    fit, constant = _start(task, rows, splits, random, Job(job.threads))
+    if not len(splits.train):
+        for _ in range(3):
+            fit.update_hessian()
+            fit.minimise(_EXACT, _MOST_PASSES)
+        return fit
+    fit.update_hessian(constant)
+    fit.minimise(_ROUGH, _MOST_PASSES)
+    _refit(fit, _CURVE_TRIALS + 3 * task.loss.is_quadratic, 1.0)
+    if not task.loss.is_quadratic:
+        _refit(fit, _LATER_TRIALS, 0.5)
+    report(0.15)
+    if added := _interactions(task, fit, constant):
+        report(0.3)
+        curves, before, split_weights = fit.terms, fit.held_out_loss, fit.split_weights
+        fit.set_terms(fit.pruned() + added)
+        _refit(fit, _JOINT_TRIALS + 2 * fit.is_split, 1.0)
+        report(0.6)
+        gain = (before - fit.held_out_loss) / fit.nat(before)
+        if gain < _LEAST_GAIN and isinstance(task.interactions, str):
+            fit.set_terms(curves)
+            fit.split_weights = split_weights
+            fit.update_hessian()
+        elif whole is None and not (task.loss.is_quadratic or fit.is_split):
+            _refit(fit, _LATER_TRIALS, 0.5)
+    if whole is not None:
+        fit.merge_splits(whole.passes)
+        if not task.loss.has_constant_curvature:
+            fit.update_hessian()
+        fit.minimise(_ROUGH / 4, whole.most_passes)
+        report(0.8)
+        fit.smooth(_LATER_TRIALS, 0.5)
+    fit.merge_splits()
+    fit.minimise(_FINE, whole.most_passes if whole else _MOST_PASSES)
+    return fit
+
+
+def _start(
+    task: Task, rows: Examples, splits: Splits, random: np.random.Generator, job: Job
+) -> tuple[Fit, Derivatives]:
+    """Flat curves, and the loss's derivatives there."""
+    scores = np.tile(task.intercepts, (len(rows.weights), 1))
+    constant = differentiate(task.loss, scores, rows.targets, job)
+    chosen, inflations = rows.draw(_CENTRING_ROWS, random)
+    sample = rows.take(chosen, inflations)
+    counts = count_functions(task.variables, sample, constant.slopes[chosen])
+    fit = Fit(rows, splits, task.loss, make_basis(task.variables, counts, sample, job), random, job)
+    curves = make_curves(task.variables, fit.basis, len(task.intercepts), task.loss.usual_log_size)
+    fit.set_terms([make_intercept(task.intercepts), *curves])
+    return fit, constant
+
+
+def _refit(fit: Fit, trials: int, stride: float) -> None:
+    """Choose the priors at the present weights, and then the weights."""
+    if fit.loss.name == "quantile":
+        scores = fit.design.scores(table=fit.rows.table, weights=fit.weights, job=fit.job)
+        residual = np.average(np.abs(scores - fit.rows.targets)[:, 0], weights=fit.rows.weights)
+        fit.set_loss(fit.loss._replace(width=max(_CORNER * float(residual), fit.loss.width / 3)))
+    if fit.is_stale:
+        fit.update_hessian()
+    fit.smooth(trials, stride)
+    if not fit.is_split:
+        fit.minimise(_ROUGH, _MOST_PASSES)
+
+
+def _interactions(task: Task, fit: Fit, constant: Derivatives) -> list[Term]:
+    curves = [term for term in fit.terms if term.kind == "curve"]
+    if task.interactions is None or not curves:
+        return []
+    log_size = min(task.loss.usual_log_size - np.log(fit.nat()), 7.0) - task.loss.is_quadratic
+    rows, now = fit.rows, fit.derivatives()
+    deviations = term_deviations(
+        fit.basis, curves, rows.sample(_CENTRING_ROWS, fit.random), fit.job
+    )
+    ranked = [curves[at].variables[0] for at in np.argsort(-deviations, kind="stable")]
+    # The first harmonics of an angle say most about it.
+    outputs = slice(2 if task.loss.is_quadratic else None)
+
+    pairs = task.interactions
+    if isinstance(pairs, str):
+        chosen, inflations = rows.draw(_SCREENING_ROWS, fit.random, np.sqrt(now.curvatures))
+        sample, slopes = rows.take(chosen, inflations), now.slopes[chosen, outputs]
+        candidates = ranked[: surfaces.SCREENED_VARIABLES]
+        pairs = surfaces.rank_pairs(fit.basis, candidates, sample, slopes, fit.job)
+    terms = []
+    for place, pair in enumerate(pairs):
+        is_fine = place < _FINE_SURFACES or task.interactions != "auto"
+        detail = surfaces.FINE if is_fine else surfaces.COARSE
+        terms.append(
+            surfaces.make_surface(fit.basis, pair, detail, fit.outputs, log_size + _SURFACE_SIZE)
+        )
+    if task.interactions == "auto":
+        # The widths see a rare class as often as a common one, and a label says less than a number.
+        is_label = task.loss.is_categorical
+        importances = np.abs(constant.slopes).sum(axis=1) if is_label else 1.0
+        chosen, inflations = rows.draw(_WIDTH_ROWS, fit.random, importances)
+        variables = [task.variables[at] for at in sorted(ranked[: 2 * count_inputs(len(chosen))])]
+        sample, targets = rows.take(chosen, inflations), constant.slopes[chosen, outputs]
+        seed, shrinkage = int(fit.random.integers(2**31)), 2.0 if is_label else 0.3
+        for metric in learn_metrics(variables, sample, targets, shrinkage, seed, fit.job):
+            terms.append(make_joint(metric, rows, now.slopes, log_size, fit.random, fit.job))
+    return [term for term in terms if len(term.weights)]

@@ -1,0 +1,73 @@
+"""A width for each column of a kernel, by stochastic steps on the Gaussian-process likelihood."""
+
+import numpy as np
+
+from .. import _core
+from ..base import Floats, Job
+from .coordinates import Variable
+from .examples import Examples
+from .terms import Metric, Reading
+
+# Each step sees a batch of rows, so the cost does not grow with the table.
+_BATCH, _STEPS, _RATE = 256, 50, 0.35
+_START = (1.0, 0.3, 0.1, 0.003)  # the Variances of cpp/features/widths.hpp
+_LONGEST_MEMORY = 0.05  # of the table's span; a slower drift could stand in for the columns
+_LEAST_NOISE = 1e-3  # of the signal, which keeps single precision safe
+
+# The mean distance between two rows' inputs of each kind, about, in the order of `Reading`.
+_DISTANCES = {
+    "matern": (2.0, 1 / 6, 2.0, 1.0, 0.5),
+    "gaussian": (2.0, 1 / 6, 2.0, 1.0, 0.5),
+    "laplace": (0.25, 1 / 3, 1.1, 1.0, 0.5),
+}
+_TOTAL_DISTANCES = {"matern": 3.0, "gaussian": 1.0, "laplace": 0.7}
+
+
+def list_inputs(shape: str, variables: list[Variable]) -> list[tuple[int, Reading]]:
+    """A smooth kernel reads a number's value as well as its rank."""
+    inputs = []
+    for variable in variables:
+        reading = {"angle": Reading.PHASE, "number": Reading.RANK, "category": Reading.LEVEL}
+        inputs += [(variable.column, reading[variable.kind])] * (variable.distinct > 1)
+        if variable.kind == "number":
+            inputs += [(variable.column, Reading.GAP)] * variable.has_gaps
+            if shape != "laplace" and variable.distinct > 2:
+                inputs.append((variable.value_column, Reading.VALUE))
+    return inputs
+
+
+def start_metric(shape: str, inputs: list[tuple[int, Reading]]) -> Metric:
+    """Every input starts as important as any other."""
+    distances = np.array([_DISTANCES[shape][reading] for _, reading in inputs])
+    widths = _TOTAL_DISTANCES[shape] / len(inputs) / distances
+    return Metric(shape=shape, inputs=np.array(inputs, np.int32), widths=widths)
+
+
+def learn_widths(
+    start: Metric, sample: Examples, targets: Floats, shrinkage: float, seed: int, job: Job
+) -> Metric:
+    """Adam on the logarithms. `shrinkage` pulls them together, as far as the rows are few."""
+    random, rows, inputs = np.random.default_rng(seed), len(targets), len(start["widths"])
+    targets = targets - targets.mean(axis=0)
+    targets = np.clip(targets / (targets.std() or 1), -5, 5)
+    batch, first = min(_BATCH, rows), np.log(np.append(start["widths"], _START))
+    logs, mean, square = first.copy(), np.zeros(len(first)), np.zeros(len(first))
+    for step in range(1, _STEPS + 1):
+        chosen, values = random.choice(rows, batch, replace=False), np.exp(logs)
+        _, gradient = _core.smooth.evidence(
+            metric={**start, "widths": values[:inputs]},
+            variances=values[inputs:] + np.array([0, _LEAST_NOISE * values[inputs], 0, 0]),
+            table=sample.table.T.take(chosen, axis=1).T,
+            times=sample.times[chosen],
+            targets=targets[chosen],
+            job=Job(1),
+        )
+        moved = (logs - first)[:inputs]
+        gradient[:inputs] += shrinkage * batch / rows * (moved - np.log(np.exp(moved).mean()))
+        mean, square = 0.8 * mean + 0.2 * gradient, 0.95 * square + 0.05 * np.square(gradient)
+        direction = mean / (1 - 0.8**step) / (np.sqrt(square / (1 - 0.95**step)) + 1e-8)
+        logs -= _RATE * (1 - (step - 1) / _STEPS) * direction
+        logs[-1] = min(logs[-1], np.log(_LONGEST_MEMORY))
+        if job.report:
+            job.report(step / _STEPS)
+    return {**start, "widths": np.exp(logs[:inputs])}

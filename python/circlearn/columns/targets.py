@@ -1,0 +1,58 @@
+"""A regressor's target: one number, or one angle, for each row."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_array, column_or_1d
+
+from ..base import Floats
+from ..base.containers import refuse_dask
+from .reading import fit_columns
+
+
+def _require_target(y: Any) -> None:
+    if y is None:
+        raise ValueError("This regressor requires y to be passed, but the target y is None.")
+    refuse_dask("y", y)
+
+
+def read_numbers(y: Any) -> Floats:
+    _require_target(y)
+    if isinstance(y, np.ma.MaskedArray):
+        y = np.ma.filled(y.astype(np.float64), np.nan)
+    numbers = column_or_1d(
+        check_array(y, dtype=np.float64, ensure_2d=False, input_name="y"), warn=True
+    )
+    return np.asarray(numbers)
+
+
+def read_angles(
+    y: Any, period: Any, name: str = "y", *, checked: bool = True
+) -> tuple[Floats, float]:
+    """Fractions of a turn, and a turn's length, from any form that a periodic column takes."""
+    _require_target(y)
+    if hasattr(y, "to_frame"):
+        table = y.to_frame()
+    elif hasattr(y, "columns"):
+        table = y
+    else:
+        is_plain = isinstance(y, np.ndarray) or not isinstance(y, list | tuple)
+        table = column_or_1d(np.asanyarray(y) if is_plain else np.array(y, object), warn=True)[
+            :, None
+        ]
+    try:
+        is_final = period in ("day", "week", "year") or isinstance(period, tuple)
+        state, read = fit_columns(
+            table, [period if checked or is_final else (period, "unchecked")], None
+        )
+    except ValueError as error:
+        raise ValueError(f"{name} cannot be read as angles of period {period!r}. {error}") from None
+    if read.phases.shape[1] != 1 or read.width != 1:
+        raise ValueError(f"{name} must be one angle a row; got the period {period!r}.")
+    turns = read.phases[:, 0]
+    if (gaps := np.isnan(turns)).any():
+        raise ValueError(
+            f"Input {name} contains NaN or another missing angle, first in row {gaps.argmax()}. "
+            "Drop those rows."
+        )
+    return turns, float(state["phase_period"][0])

@@ -1,0 +1,232 @@
+"""The self-tuning models as users call them."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import expit, softmax
+from scipy.stats import norm
+from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.metrics import log_loss
+from sklearn.model_selection import KFold, LeaveOneOut, TimeSeriesSplit
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from circlearn import AngleRegressor, DirectionalClassifier, DirectionalRegressor
+from circlearn.additive import estimator
+from dependent_rows import slow_noise
+
+PERIODS = {"wind": 360, "hour": 24}
+
+
+def make_table(rows, seed=0):
+    """The wind matters only with the hour, the speed on its own, and the rest not at all."""
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(rng.normal(size=(rows, 3)), columns=["a", "speed", "b"])
+    X["wind"], X["hour"] = rng.uniform(0, 360, rows), rng.integers(0, 24, rows)
+    truth = 1.5 * np.cos(np.radians(X["wind"] - 15 * X["hour"])) + np.tanh(2 * X["speed"])
+    return X, truth.to_numpy(), rng
+
+
+def rms(errors):
+    return np.sqrt(np.mean(np.square(errors)))
+
+
+@parametrize_with_checks(
+    [
+        DirectionalClassifier(),
+        DirectionalClassifier({0: 5.0}, interactions="pairs"),
+        DirectionalRegressor(),
+        DirectionalRegressor(loss="poisson", interactions=None),
+        DirectionalRegressor(loss="quantile", interactions=None),
+        AngleRegressor(target_period=(12, "unchecked")),
+    ]
+)
+def test_scikit_learn_conventions(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("interactions", ["auto", "pairs", [("hour", "wind")]])
+def test_planted_pairs_and_columns_are_found(interactions):
+    X, truth, rng = make_table(4000)
+    y = truth + rng.normal(0, 0.5, 4000)
+    model = DirectionalRegressor(PERIODS, interactions=interactions).fit(X, y)
+    assert model.interactions_[0] == ("wind", "hour")
+    assert model.relevances_.sum() == pytest.approx(1)
+    assert model.relevances_[[0, 2]].max() < 0.01 < 0.1 < model.relevances_[[1, 3, 4]].min()
+    new, expected, _ = make_table(2000, seed=1)
+    assert rms(model.predict(new) - expected) < 0.1
+
+
+def test_curves_alone_leave_the_pair_out():
+    X, truth, _ = make_table(2000)
+    model = DirectionalRegressor(PERIODS, interactions=None).fit(X, truth)
+    assert model.interactions_ == []
+    assert rms(model.predict(X) - np.tanh(2 * X["speed"])) < 0.15
+
+
+def test_the_joint_term_finds_what_no_pair_shows():
+    X = np.random.default_rng(0).uniform(0, 360, (5000, 5))
+    y = np.cos(np.radians(X[:, 0] + X[:, 2] - X[:, 3]))
+    model = DirectionalRegressor(360).fit(X[:4000], y[:4000])
+    assert model.score(X[4000:], y[4000:]) > 0.95
+    assert model.relevances_[[1, 4]].max() < 0.01
+
+
+@pytest.mark.parametrize("rows", [3000, 15_000])
+@pytest.mark.parametrize("classes", [2, 4])
+def test_probabilities_are_near_the_true_ones(classes, rows):
+    def draw(rows, seed):
+        X, truth, rng = make_table(rows, seed)
+        chances = softmax(truth[:, None] * np.arange(classes), axis=1)
+        return X, (rng.random((rows, 1)) > chances.cumsum(axis=1)).sum(axis=1), chances
+
+    (X, y, _), (new, labels, chances) = draw(rows, 0), draw(5000, 1)
+    model = DirectionalClassifier(PERIODS).fit(X, y)
+    assert log_loss(labels, model.predict_proba(new)) < 1.03 * log_loss(labels, chances)
+
+
+@pytest.mark.parametrize("rows", [300, 5000])
+@pytest.mark.parametrize("share", [0.5, 0.05])
+def test_noise_labels_give_the_constants_loss(rows, share):
+    (X, _, rng), new = make_table(rows), make_table(20_000, seed=1)[0]
+    y, labels = rng.random(rows) < share, rng.random(20_000) < share
+    found = log_loss(labels, DirectionalClassifier(PERIODS).fit(X, y).predict_proba(new))
+    assert found < (1.01 if rows > 1000 else 1.06) * log_loss(labels, np.full(20_000, y.mean()))
+    values = DirectionalRegressor(PERIODS).fit(X, rng.normal(size=rows)).predict(new)
+    assert np.sqrt(1 + values.var()) < (1.01 if rows > 1000 else 1.03)
+
+
+def test_the_years_curve_stays_flat_on_slow_noise():
+    rng, days = np.random.default_rng(0), np.arange(3 * 8760)[:, None] / 24 % 365
+    y = slow_noise(len(days), 48, rng)
+    year = DirectionalRegressor(365).fit(days, y).predict(days[:8760])
+    order = rng.permutation(len(y))
+    memorised = DirectionalRegressor(365).fit(days[order], y[order]).predict(days[:8760])
+    assert year.std() < 0.12 < 0.35 < memorised.std()
+
+
+@pytest.mark.parametrize("loss", ["poisson", "gamma"])
+def test_the_log_links_find_the_mean(loss):
+    X, truth, rng = make_table(5000)
+    mean = 3 * np.exp(truth / 2)
+    y = rng.poisson(mean) if loss == "poisson" else rng.gamma(3, mean / 3)
+    model = DirectionalRegressor(PERIODS, loss=loss).fit(X, y)
+    assert rms(np.log(model.predict(X) / mean)) < 0.1
+    with pytest.raises(ValueError, match=f"loss='{loss}', y must be .* row 7 has -1"):
+        model.fit(X, np.where(np.arange(5000) == 7, -1, y))
+
+
+@pytest.mark.parametrize(("quantile", "rows"), [(0.1, 4000), (0.5, 4000), (0.9, 15_000)])
+def test_a_quantile_follows_a_changing_spread(quantile, rows):
+    def draw(rows, seed):
+        X, truth, rng = make_table(rows, seed)
+        spread = 0.6 + 0.4 * np.tanh(X["a"].to_numpy())
+        return X, truth + spread * rng.normal(size=rows), truth + spread * norm.ppf(quantile)
+
+    (X, y, _), (new, values, expected) = draw(rows, 0), draw(10_000, 1)
+    found = DirectionalRegressor(PERIODS, loss="quantile", quantile=quantile).fit(X, y).predict(new)
+    assert np.mean(values < found) == pytest.approx(quantile, abs=0.025)
+    peer = HistGradientBoostingRegressor(loss="quantile", quantile=quantile).fit(X, y).predict(new)
+    assert rms(found - expected) < 0.7 * rms(peer - expected)
+
+
+@pytest.mark.parametrize("loss", ["squared_error", "gamma", "quantile"])
+def test_the_units_of_y_and_of_the_weights_make_no_difference(loss):
+    X, truth, rng = make_table(500)
+    y, weights = np.exp(truth + rng.normal(0, 0.3, 500)), rng.uniform(0.5, 2, 500)
+    model, offset = DirectionalRegressor(PERIODS, loss=loss), 0 if loss == "gamma" else 2.0**-30
+    expected = model.fit(X, y, weights).predict(X)
+    found = (model.fit(X, y * 2.0**-50 + offset, weights * 2.0**90).predict(X) - offset) * 2.0**50
+    assert rms(found - expected) < 0.02 * y.std()
+
+
+def test_a_gap_and_thousands_of_levels_carry_information():
+    rng = np.random.default_rng(0)
+    sites, effects = rng.integers(0, 3000, 40_000), rng.normal(size=3000)
+    X = pd.DataFrame({"site": pd.Categorical(sites), "x": rng.normal(size=40_000)})
+    truth = effects[sites] + 2 * (is_gap := rng.random(40_000) < 0.2) + X["x"] * ~is_gap
+    X["x"] = X["x"].mask(is_gap)
+    model = DirectionalRegressor().fit(X[:30_000], truth[:30_000] + rng.normal(0, 0.5, 30_000))
+    assert rms(model.predict(X[30_000:]) - truth[30_000:]) < 0.22
+    new = pd.DataFrame({"site": pd.Categorical([-1, -1]), "x": [np.nan, 0.0]})
+    assert_allclose(model.predict(new), [2, 0], atol=0.15)
+
+
+def test_a_trend_continues_a_little_beyond_the_training_range():
+    x = np.random.default_rng(0).uniform(0, 10, (2000, 1))
+    assert DirectionalRegressor().fit(x, 3 * x[:, 0]).predict([[12]]) == pytest.approx(36, abs=0.7)
+
+
+def test_groups_keep_patients_from_being_memorised():
+    rng = np.random.default_rng(0)
+    patients = rng.permutation(np.arange(3000) % 100)
+    X, y, new = rng.random((100, 3))[patients], rng.normal(size=100)[patients], rng.random((500, 3))
+    assert DirectionalRegressor().fit(X, y).predict(new).std() > 0.4
+    assert DirectionalRegressor().fit(X, y, groups=patients).predict(new).std() < 0.3
+
+
+@pytest.mark.parametrize(
+    "cv", [3, KFold(5), TimeSeriesSplit(3), [(range(1000), range(1000, 2000))]]
+)
+def test_any_splitter_serves(cv):
+    X, truth, rng = make_table(2000)
+    model = DirectionalClassifier(PERIODS, cv=cv).fit(X, rng.random(2000) < expit(3 * truth))
+    assert model.score(X, truth > 0) > 0.94
+
+
+def test_a_long_table_is_finished_on_all_its_rows(monkeypatch):
+    monkeypatch.setattr(estimator, "SAMPLE_ROWS", 2000)
+    X, truth, rng = make_table(40_000)
+    y = truth + rng.normal(0, 2, len(X))
+    whole, sample = (DirectionalRegressor(PERIODS).fit(X[:rows], y[:rows]) for rows in (None, 2000))
+    assert rms(whole.predict(X) - truth) < 0.5 * rms(sample.predict(X) - truth)
+
+
+def test_a_few_of_a_thousand_columns_are_found():
+    X = np.random.default_rng(0).normal(size=(2500, 1000)).astype(np.float32)
+    y = np.abs(X[:, 5]) + X[:, 700] * (1 + X[:, 5])
+    model = DirectionalRegressor().fit(X[:2000], y[:2000])
+    assert set(np.argsort(model.relevances_)[-2:]) == {5, 700}
+    assert model.score(X[2000:], y[2000:]) > 0.9
+
+
+@pytest.mark.parametrize("rows", [2, 19, 20, 40])
+def test_short_tables_and_constants(rows):
+    hours = np.linspace(0, 24, rows, endpoint=False)[:, None]
+    is_night = np.cos(hours[:, 0] * np.pi / 12) > 0.01
+    assert DirectionalClassifier(24).fit(hours, is_night).score(hours, is_night) >= 0.85
+    assert_allclose(DirectionalRegressor(24).fit(hours, np.full(rows, 7.0)).predict(hours), 7)
+    blind = DirectionalRegressor().fit(0 * hours, hours[:, 0])
+    assert_allclose(blind.predict(hours), hours.mean(), rtol=1e-3)
+
+
+@pytest.mark.parametrize("model", [DirectionalClassifier, DirectionalRegressor, AngleRegressor])
+def test_threads_frames_and_saving_change_nothing(model, capsys):
+    X, truth, _ = make_table(3000)
+    y = truth > 0 if model is DirectionalClassifier else 100 * truth
+    one = model(PERIODS, n_jobs=1).fit(X, y)
+    three = model(PERIODS, n_jobs=3, verbose=True).fit(pl.from_pandas(X), y)
+    assert_array_equal(one.scorer_["weights"], three.scorer_["weights"])
+    assert_array_equal(pickle.loads(pickle.dumps(three)).predict(X), one.predict(X))
+    assert "100%" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"interactions": "all"}, "interactions.*'all'"),
+        ({"interactions": ["wind", "hour"]}, "must be a pair"),
+        ({"interactions": [("wind", "wind")]}, "with itself"),
+        ({"interactions": [("wind", "rain")]}, "'rain', which the model lacks"),
+        ({"cv": LeaveOneOut()}, "more than 10 splits"),
+        ({"cv": []}, "none has rows"),
+        ({"loss": "huber"}, "loss must be one of"),
+        ({"quantile": 1}, "quantile must be below 1"),
+    ],
+)
+def test_bad_parameters_are_named(options, message):
+    with pytest.raises(ValueError, match=message):
+        DirectionalRegressor(PERIODS, **options).fit(*make_table(60)[:2])
