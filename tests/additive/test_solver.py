@@ -15,14 +15,14 @@ from circlearn.additive.coordinates import Variable
 from circlearn.additive.curves import make_basis, make_curves, make_intercept
 from circlearn.additive.examples import Examples, Loss
 from circlearn.additive.fitting import Fit
-from circlearn.additive.joint import make_joint
+from circlearn.additive.joint import list_inputs, make_joint
 from circlearn.additive.newton import Point, expansion, measure_rows
 from circlearn.additive.smoothing import CrossValidation
 from circlearn.additive.splits import Splits
 from circlearn.additive.surfaces import make_surface
-from circlearn.additive.terms import Prior, Reading, stack_weights
-from circlearn.additive.widths import list_inputs, start_metric
+from circlearn.additive.terms import Prior, stack_weights
 from circlearn.base import Job
+from circlearn.kernels.widths import Reading, start_metric
 
 JOB, ROWS, LEVELS = Job(2), 400, 40
 VARIABLES = [

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circlearn.additive.examples import Loss
-from circlearn.additive.terms import Metric, Terms
+from circlearn.additive.terms import Terms
 from circlearn.base import Floats, Job
+from circlearn.kernels.widths import Metric
 
 class Newton(Protocol):
     def trial(self) -> Floats: ...

@@ -7,10 +7,10 @@ import numpy as np
 from .. import _core
 from ..base import Floats, Job
 from ..base.tasks import run_tasks
+from ..kernels.widths import Metric, Reading, learn_widths, start_metric
 from .coordinates import Variable
 from .examples import Examples
-from .terms import Joint, Metric, Prior, Term, new_term
-from .widths import learn_widths, list_inputs, start_metric
+from .terms import Joint, Prior, Term, new_term
 
 # For each kernel: its most landmarks, and the power of the residuals by which they are drawn.
 _KERNELS = {"matern": (600, 0.5), "laplace": (600, 1.0)}
@@ -26,6 +26,19 @@ def count_inputs(rows: int) -> int:
     return int(np.clip(100_000 / rows, 32, 300))
 
 
+def list_inputs(shape: str, variables: list[Variable]) -> list[tuple[int, Reading]]:
+    """A smooth kernel reads a number's value as well as its rank."""
+    inputs = []
+    for variable in variables:
+        reading = {"angle": Reading.PHASE, "number": Reading.RANK, "category": Reading.LEVEL}
+        inputs += [(variable.column, reading[variable.kind])] * (variable.distinct > 1)
+        if variable.kind == "number":
+            inputs += [(variable.column, Reading.GAP)] * variable.has_gaps
+            if shape != "laplace" and variable.distinct > 2:
+                inputs.append((variable.value_column, Reading.VALUE))
+    return inputs
+
+
 def learn_metrics(
     variables: list[Variable],
     sample: Examples,
@@ -36,7 +49,9 @@ def learn_metrics(
 ) -> list[Metric]:
     def learn(shape: str, job: Job) -> Metric:
         start = start_metric(shape, list_inputs(shape, variables))
-        metric = learn_widths(start, sample, targets, shrinkage, seed + len(shape), job)
+        metric = learn_widths(
+            start, sample.table, sample.times, targets, shrinkage, seed + len(shape), job
+        )
         gains = metric["widths"] / start["widths"]
         least = min(_LEAST_SHARE * gains.sum(), 0.1 * gains.mean())
         count = min(count_inputs(len(targets)), np.count_nonzero(gains >= least))

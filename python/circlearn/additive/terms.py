@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..base import Floats, Ints, Job
+from ..kernels.widths import Metric
 
 if TYPE_CHECKING:
     from .._core.smooth import Design, Precision
@@ -18,18 +19,6 @@ class Factor(IntEnum):
     """As in cpp/features/products.hpp."""
 
     HARMONICS, COSINES, LEVELS, VALUE, GAP = range(5)
-
-
-class Reading(IntEnum):
-    """As in cpp/features/metric.hpp."""
-
-    PHASE, RANK, VALUE, LEVEL, GAP = range(5)
-
-
-class Metric(TypedDict):
-    shape: str  # "matern", "laplace" or "gaussian"
-    inputs: Ints  # a row (column, Reading) for each width
-    widths: Floats
 
 
 class Joint(TypedDict):

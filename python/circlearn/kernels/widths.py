@@ -1,12 +1,13 @@
 """A width for each column of a kernel, by stochastic steps on the Gaussian-process likelihood."""
 
+from enum import IntEnum
+from typing import Any, TypedDict
+
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import _core
-from ..base import Floats, Job
-from .coordinates import Variable
-from .examples import Examples
-from .terms import Metric, Reading
+from ..base import Floats, Ints, Job
 
 # Each step sees a batch of rows, so the cost does not grow with the table.
 _BATCH, _STEPS, _RATE = 256, 50, 0.35
@@ -23,17 +24,16 @@ _DISTANCES = {
 _TOTAL_DISTANCES = {"matern": 3.0, "gaussian": 1.0, "laplace": 0.7}
 
 
-def list_inputs(shape: str, variables: list[Variable]) -> list[tuple[int, Reading]]:
-    """A smooth kernel reads a number's value as well as its rank."""
-    inputs = []
-    for variable in variables:
-        reading = {"angle": Reading.PHASE, "number": Reading.RANK, "category": Reading.LEVEL}
-        inputs += [(variable.column, reading[variable.kind])] * (variable.distinct > 1)
-        if variable.kind == "number":
-            inputs += [(variable.column, Reading.GAP)] * variable.has_gaps
-            if shape != "laplace" and variable.distinct > 2:
-                inputs.append((variable.value_column, Reading.VALUE))
-    return inputs
+class Reading(IntEnum):
+    """As in cpp/features/metric.hpp."""
+
+    PHASE, RANK, VALUE, LEVEL, GAP = range(5)
+
+
+class Metric(TypedDict):
+    shape: str  # "matern", "laplace" or "gaussian"
+    inputs: Ints  # a row (column, Reading) for each width
+    widths: Floats
 
 
 def start_metric(shape: str, inputs: list[tuple[int, Reading]]) -> Metric:
@@ -44,9 +44,18 @@ def start_metric(shape: str, inputs: list[tuple[int, Reading]]) -> Metric:
 
 
 def learn_widths(
-    start: Metric, sample: Examples, targets: Floats, shrinkage: float, seed: int, job: Job
+    start: Metric,
+    table: NDArray[Any],
+    times: NDArray[Any],
+    targets: Floats,
+    shrinkage: float,
+    seed: int,
+    job: Job,
 ) -> Metric:
-    """Adam on the logarithms. `shrinkage` pulls them together, as far as the rows are few."""
+    """Adam on the logarithms. `shrinkage` pulls them together, as far as the rows are few.
+
+    `table` is in Fortran order, and `times` run from 0 to 1.
+    """
     random, rows, inputs = np.random.default_rng(seed), len(targets), len(start["widths"])
     targets = targets - targets.mean(axis=0)
     targets = np.clip(targets / (targets.std() or 1), -5, 5)
@@ -57,8 +66,8 @@ def learn_widths(
         _, gradient = _core.smooth.evidence(
             metric={**start, "widths": values[:inputs]},
             variances=values[inputs:] + np.array([0, _LEAST_NOISE * values[inputs], 0, 0]),
-            table=sample.table.T.take(chosen, axis=1).T,
-            times=sample.times[chosen],
+            table=table.T.take(chosen, axis=1).T,
+            times=times[chosen],
             targets=targets[chosen],
             job=Job(1),
         )
