@@ -9,7 +9,7 @@ mkdir -p "$work"
 # The interpreter that the readme step installs circlearn into.
 installed=$work/readme/.venv/bin/python
 # The tests that spend their time in the C++ core.
-core_tests=(tests/{base,columns,lvq,search,series,svm} tests/cpp/test_layers.py tests/contract/test_{damage,fitting,tables}.py
+core_tests=(tests/{additive,base,columns,lvq,search,series,svm} tests/cpp/test_layers.py tests/contract/test_{damage,fitting,tables}.py
   tests/dask/test_training.py)
 
 # environment NAME REQUIREMENT...: creates an environment and activates it.

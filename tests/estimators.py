@@ -4,9 +4,10 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
-from sklearn.base import clone, is_classifier
+from sklearn.base import clone, is_classifier, is_regressor
 
 import circlearn as cl
+from mixed_table import mixed_table
 from primal_cases import PERIODS
 
 ESTIMATORS = {
@@ -25,6 +26,8 @@ ESTIMATORS = {
         PERIODS, hidden_layer_sizes=16, learning_rate=0.05, max_iter=15, random_state=0
     ),
     "classifier": cl.DirectionalClassifier(PERIODS),
+    "regressor": cl.DirectionalRegressor(PERIODS),
+    "angle": cl.AngleRegressor(PERIODS, target_period=(7, "unchecked")),  # to take class numbers
     "encoder": cl.CircularEncoder(PERIODS, n_harmonics=2, scale="standard"),
     "lvq1": cl.LVQ1(scale="standard", random_state=0),
     "glvq": cl.GLVQ(scale="standard", max_iter=10),
@@ -35,6 +38,9 @@ ESTIMATORS = {
 }
 ALL = list(ESTIMATORS)
 CLASSIFIERS = [name for name in ALL if is_classifier(ESTIMATORS[name])]
+REGRESSORS = [name for name in ALL if is_regressor(ESTIMATORS[name])]
+SUPERVISED = CLASSIFIERS + REGRESSORS
+SELF_TUNING = [name for name in ALL if hasattr(ESTIMATORS[name], "interactions")]
 TABULAR = [name for name in ALL if hasattr(ESTIMATORS[name], "periods")]
 TABULAR_CLASSIFIERS = [name for name in TABULAR if name in CLASSIFIERS]
 THREADED = [name for name in ALL if hasattr(ESTIMATORS[name], "n_jobs")]
@@ -62,12 +68,24 @@ def make_exact(name, **options):
     return make(name, **options, **({"tol": 1e-10} if is_convex else {}))
 
 
+def mixed_rows(name, **options):
+    """`mixed_table`, whose labels are numbers for a regressor."""
+    X, y = mixed_table(**options)
+    return X, np.unique(y, return_inverse=True)[1] if name in REGRESSORS else y
+
+
 def outputs(model, X):
-    """A classifier's scores, or a transformer's columns."""
+    """A classifier's scores, a regressor's values, or a transformer's columns."""
+    if isinstance(model, cl.AngleRegressor):  # as points of a circle, which has no ends
+        angles = 2 * np.pi * model.predict(X) / model.period_
+        return np.column_stack([np.cos(angles), np.sin(angles)])
+    if is_regressor(model):
+        return model.predict(X)
     return np.asarray(model.decision_function(X) if is_classifier(model) else model.transform(X))
 
 
 def calls(model):
     """Each method that takes only X."""
-    names = ["predict", "decision_function", "predict_proba", "predict_log_proba", "transform"]
+    names = ["predict", "decision_function", "predict_proba", "predict_log_proba"]
+    names += ["predict_interval", "transform"]
     return [getattr(model, name) for name in names if hasattr(model, name)]

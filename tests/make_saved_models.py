@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from circlearn.base.estimator import FORMAT
-from estimators import ALL, TABULAR, calls, make
-from mixed_table import PERIODS, mixed_table
+from estimators import ALL, TABULAR, calls, make, mixed_rows
+from mixed_table import PERIODS
 from primal_cases import make_rows
 
 FOLDER = Path(__file__).parent / "saved_models"
@@ -20,7 +20,7 @@ FOLDER = Path(__file__).parent / "saved_models"
 
 def example_rows(name):
     if name in TABULAR:
-        return mixed_table(classes=3, rows=45)
+        return mixed_rows(name, classes=3, rows=45)
     X, y = make_rows(120, classes=3)
     return X.reshape(60, 8), y[::2]
 

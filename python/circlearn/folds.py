@@ -129,6 +129,13 @@ def _deal(runs: Rows, random: np.random.Generator) -> NDArray[np.int8]:
     return np.asarray(random.permuted(rounds, axis=1).ravel()[turns][runs])
 
 
+def find_cells(table: Table) -> Rows:
+    """A number for each row, which rows with the same values share."""
+    columns = (np.nan_to_num(column, nan=-1.0) for part in table.parts for column in part.T)
+    keys = sum(column * np.sqrt(position + np.pi) for position, column in enumerate(columns))
+    return np.asarray(np.unique(keys, return_inverse=True)[1])
+
+
 def count_copies(table: Table, labels: Ints, weights: Floats) -> NDArray[np.int64]:
     """How many parts each row is dealt in: 1, or its weight if it is a cell's count.
 
@@ -139,11 +146,9 @@ def count_copies(table: Table, labels: Ints, weights: Floats) -> NDArray[np.int6
     typical[labels] = weights
     if np.array_equal(typical[labels], weights):
         return np.ones(len(labels), np.int64)
-    columns = (np.nan_to_num(column, nan=-1.0) for part in table.parts for column in part.T)
-    keys = sum(column * np.sqrt(position + np.pi) for position, column in enumerate(columns))
-    _, cells, in_cell = np.unique(keys, return_inverse=True, return_counts=True)
+    cells = find_cells(table)
     _, alike, repeats = np.unique(cells * len(typical) + labels, False, True, True)
-    is_count = (in_cell[cells] > 1) & (repeats[alike] == 1)
+    is_count = (np.bincount(cells)[cells] > 1) & (repeats[alike] == 1)
     counts = _COUNTLESS if (weights % 1).any() else np.minimum(weights, _COUNTLESS)
     return np.where(is_count, counts, 1).astype(np.int64)
 

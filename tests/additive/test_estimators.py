@@ -230,3 +230,21 @@ def test_threads_frames_and_saving_change_nothing(model, capsys):
 def test_bad_parameters_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         DirectionalRegressor(PERIODS, **options).fit(*make_table(60)[:2])
+
+
+@pytest.mark.parametrize("order", ["by cell", "by label", "shuffled"])
+def test_a_table_of_counts_gives_its_shares(order):
+    rng, hours = np.random.default_rng(0), np.arange(48)[:, None] / 2
+    chances = expit(2 * np.cos(hours * np.pi / 12) + np.sin(hours * np.pi / 4))[:, 0]
+    hits = rng.binomial(1000, chances)
+    X, y, counts = np.tile(hours, (2, 1)), np.repeat([0, 1], 48), np.append(1000 - hits, hits)
+    keys = {"by cell": X[:, 0], "by label": y, "shuffled": rng.random(96)}
+    rows = np.argsort(keys[order], kind="stable")
+    model = DirectionalClassifier(24).fit(X[rows], y[rows], counts[rows])
+    assert rms(model.predict_proba(hours)[:, 1] - chances) < rms(hits / 1000 - chances)
+
+
+def test_a_median_ignores_a_wild_value():
+    X, truth, rng = make_table(1000)
+    y = np.where(np.arange(1000) == 7, 1e30, truth + rng.normal(0, 0.3, 1000))
+    assert rms(DirectionalRegressor(PERIODS, loss="quantile").fit(X, y).predict(X) - truth) < 0.25

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from sklearn.base import BaseEstimator
 
-from estimators import ALL, TABULAR, calls, each, make
-from mixed_table import PERIODS, mixed_table
+from estimators import ALL, TABULAR, calls, each, make, mixed_rows
+from mixed_table import PERIODS
 from primal_cases import make_rows
 
 
@@ -84,7 +84,7 @@ def results_of_damage(model, call, X, damages):
 @pytest.fixture
 def fitted(name):
     if name in TABULAR:
-        X, y = mixed_table(classes=3, rows=90)
+        X, y = mixed_rows(name, classes=3, rows=90)
         return make(name, periods=PERIODS).fit(X, y), X[:20]
     X, y = make_rows(90, classes=3)
     return make(name).fit(np.tile(X, 4), y), np.tile(X[:20], 4)

@@ -12,6 +12,9 @@ from estimators import (
     ALL,
     CLASSIFIERS,
     ESTIMATORS,
+    REGRESSORS,
+    SELF_TUNING,
+    SUPERVISED,
     TABULAR_CLASSIFIERS,
     calls,
     each,
@@ -48,7 +51,7 @@ def test_every_layout_gives_the_same_model(name, tmp_path):
         assert_array_equal(form, X)
 
 
-@each(CLASSIFIERS)
+@each(SUPERVISED)
 def test_a_model_neither_changes_nor_keeps_the_caller_s_arrays(name):
     given = *make_rows(90), np.linspace(1, 2, 90)
     X, y, weights = np.asfortranarray(given[0]), given[1].astype(np.int32), given[2].copy()
@@ -98,6 +101,42 @@ def test_bad_labels_and_weights_are_named(name):
     for cause, arguments in faults.items():
         with pytest.raises(ValueError, match=cause):
             make(name).fit(X, *arguments)
+
+
+@each(REGRESSORS)
+def test_bad_targets_and_weights_are_named(name):
+    X, y = make_rows(60)
+    faults = {
+        "NaN": (np.where(y, 1, np.nan), None),
+        "infinity": (np.where(y, 1, np.inf), None),
+        "text": (np.full(60, "text"), None),
+        "60.* 59": (y[1:], None),
+        "negative": (y, y - 0.5),
+        "zero": (y, 0 * y),
+        r"shape \(59,\)": (y, np.ones(59)),
+    }
+    for cause, arguments in faults.items():
+        with pytest.raises(ValueError, match=cause):
+            make(name).fit(X, *arguments)
+
+
+@each(SELF_TUNING)
+def test_a_row_of_next_to_no_weight_or_of_nearly_all_gives_finite_scores(name):
+    X, y = make_rows(60)
+    is_odd = np.arange(60) == 5
+    y = np.where(is_odd, 1e200 if name == "regressor" else 2, y)
+    for weight in (1e-300, 1e300):
+        model = make(name).fit(X, y, np.where(is_odd, weight, 1 / weight))
+        assert np.isfinite(outputs(model, X)).all()
+
+
+@each(SELF_TUNING)
+def test_columns_that_are_all_gaps_are_left_out(name):
+    X, y = make_rows(200)
+    X[:, [1, 3]] = np.nan
+    model, new = make(name).fit(X, y), make_rows(50, seed=1)[0]
+    assert model.relevances_[[1, 3]].tolist() == [0, 0]
+    assert_allclose(outputs(model, new), outputs(model, new * [1, np.nan, 1, np.nan]), atol=1e-4)
 
 
 @each(ALL)
@@ -167,7 +206,7 @@ def test_values_of_1e200_give_a_right_model_or_an_error(name, scale):
     assert scores is None or np.isfinite(scores).all()
 
 
-@each(CLASSIFIERS)
+@each(SUPERVISED)
 @pytest.mark.parametrize("weight", [1e-200, 1e200])
 def test_weights_of_any_size_give_finite_scores_or_an_error(name, weight):
     X, y = make_rows(60)

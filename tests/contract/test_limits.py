@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import circlearn as cl
-from estimators import CLASSIFIERS, TABULAR, make
+from estimators import CLASSIFIERS, REGRESSORS, SELF_TUNING, TABULAR, make
 from primal_cases import make_rows
 from processes import in_fresh_process
 
@@ -40,15 +40,19 @@ def refusals():
     frame = pd.DataFrame(table).assign(id=pd.Categorical(ids % 5000)).rename(columns=str)
     serials = pd.DataFrame(repeated(X[0], 10**6 + 1, 4)).rename(columns=str)
     serials["id"] = pd.Categorical(serials.index)
-    cases = {}
+    cases, endless = {}, (repeated(X[0], 2**31, 4), repeated(np.int8(0), 2**31))
     for name in CLASSIFIERS:
         if name != "mlp":  # importing PyTorch alone would pass the cap
             cases[f"continuous-{name}"] = fit(name, table, ids / 7), "continuous"
             cases[f"classes-{name}"] = fit(name, table, ids), "1000 distinct labels"
-            endless = repeated(X[0], 2**31, 4), repeated(np.int8(0), 2**31)
             cases[f"rows-{name}"] = fit(name, *endless), "limit"
+    for name in REGRESSORS:
+        cases[f"rows-{name}"] = fit(name, *endless), "limit"
+    for name in SELF_TUNING:
+        cases[f"columns-{name}"] = fit(name, np.tile(X, 501)), "limit is 2,000"
+        cases[f"splits-{name}"] = fit(name, cv=50), "10 splits, the limit"
     for name in TABULAR:
-        if isinstance(make(name), cl.DirectionalSVC | cl.DirectionalSVCCV):
+        if name in SELF_TUNING or isinstance(make(name), cl.DirectionalSVC | cl.DirectionalSVCCV):
             cases[f"categories-{name}"] = (
                 fit(name, serials, serials.index % 2),
                 "limit is 1,000,000",
@@ -59,6 +63,7 @@ def refusals():
     for name in ("glvq", "fourier_gmlvq", "fourier", "chebyshev"):
         cases[f"length-{name}"] = fit(name, long), "limit is 1,000,000"
     return cases | {
+        "classes": (fit("classifier", table, ids % 101), "limit is 100"),
         "kappa": (fit("newton", kernel="von_mises", kappa=10.1), "at most 10"),
         "joint kappa": (fit("smo", kappa=1e16), r"at most 1e\+15"),
         "degree": (fit("newton", kernel="cosine", degree=10**9), "1 to 20"),

@@ -11,7 +11,7 @@ from sklearn.pipeline import Pipeline
 
 from circlearn import _core
 from circlearn.base import count_threads
-from estimators import ALL, CLASSIFIERS, UNTRAINABLE, each, make, make_exact, outputs
+from estimators import ALL, SELF_TUNING, SUPERVISED, UNTRAINABLE, each, make, make_exact, outputs
 from primal_cases import make_rows
 from processes import in_fresh_process, run_python
 
@@ -60,7 +60,7 @@ def test_fit_fork_and_fit_again(name):
 
 def test_a_parallel_search_scores_as_a_serial_one():
     # The perceptron is left to the fork test: each worker would take seconds to import PyTorch.
-    grid = {"model": [make(name) for name in CLASSIFIERS if name != "mlp"]}
+    grid = {"model": [make(name) for name in SUPERVISED if name != "mlp"]}
     pipeline, rows = Pipeline([("model", make("newton"))]), make_rows(classes=3)
     serial, parallel = (
         GridSearchCV(pipeline, grid, cv=2, n_jobs=n_jobs, error_score="raise").fit(*rows)
@@ -106,6 +106,10 @@ def test_every_instruction_set_fits_the_same_models(level):
         if name in ("pegasos", "wave", "asymmetric"):
             # Sub-gradient steps amplify rounding, and a changed vote moves a score by 1.
             assert np.mean(np.abs(found[name, seed] - expected) < 0.1) > 0.97, name
+        elif name in SELF_TUNING:
+            # Single precision's rounding can turn a step of the smoothing or move a landmark.
+            errors = found[name, seed] - expected
+            assert np.sqrt(np.square(errors).mean()) < 0.05 * expected.std(), name
         else:
             assert_allclose(found[name, seed], expected, rtol=1e-4, atol=1e-4, err_msg=name)
 

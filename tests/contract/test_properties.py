@@ -5,7 +5,17 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from estimators import CLASSIFIERS, TABULAR, THREADED, each, make, make_exact, outputs
+from estimators import (
+    CLASSIFIERS,
+    SELF_TUNING,
+    SUPERVISED,
+    TABULAR,
+    THREADED,
+    each,
+    make,
+    make_exact,
+    outputs,
+)
 from primal_cases import make_rows
 
 quick = settings(
@@ -17,13 +27,21 @@ tables = st.builds(
 seeds = st.integers(0, 2**16).map(np.random.default_rng)
 
 # These draw batches, folds or landmarks by a row's position.
-BY_POSITION = ["landmarks", "probability", "search", "pegasos", "mlp", "lvq1"]
+BY_POSITION = ["landmarks", "probability", "search", "pegasos", "mlp", "lvq1", *SELF_TUNING]
 # Sub-gradient steps amplify rounding; tests/svm/test_additive.py bounds by how much.
 SUB_GRADIENT = ["wave", "asymmetric"]
 
 
 def assert_same(found, expected):
     assert_allclose(found, expected, rtol=1e-5, atol=1e-5)
+
+
+def assert_same_but_for_rounding(name, found, expected):
+    """In single precision, rounding can turn a step of the smoothing or draw another landmark."""
+    if name in SELF_TUNING:
+        assert np.sqrt(np.square(found - expected).mean()) < 0.05 * expected.std()
+    else:
+        assert_same(found, expected)
 
 
 @each(TABULAR)
@@ -45,7 +63,7 @@ def test_rotation(name, table, degrees, hours):
     X, y = table
     moved = X + np.array([degrees, hours, 0, 0])
     expected = outputs(make_exact(name).fit(X, y), X)
-    assert_same(outputs(make_exact(name).fit(moved, y), moved), expected)
+    assert_same_but_for_rounding(name, outputs(make_exact(name).fit(moved, y), moved), expected)
 
 
 @each(TABULAR, but=SUB_GRADIENT)
@@ -55,10 +73,12 @@ def test_units(name, table, factor, offset):
     X, y = table
     other = (X + np.array([0, 0, offset, 0])) * [np.pi / 180, 60, factor, 1]
     model = make_exact(name, periods={0: "radians", 1: 1440}).fit(other, y)
-    assert_same(outputs(model, other), outputs(make_exact(name).fit(X, y), X))
+    assert_same_but_for_rounding(
+        name, outputs(model, other), outputs(make_exact(name).fit(X, y), X)
+    )
 
 
-@each(CLASSIFIERS, but=BY_POSITION + SUB_GRADIENT)
+@each(SUPERVISED, but=BY_POSITION + SUB_GRADIENT)
 @quick
 @given(tables, seeds)
 def test_row_order(name, table, rng):
@@ -91,7 +111,7 @@ def test_label_names_in_any_order_even_where_votes_tie(name, table, rng):
     assert_array_equal(make_exact(name).fit(X, names[y]).predict(new), expected)
 
 
-@each(CLASSIFIERS, but=BY_POSITION + SUB_GRADIENT)
+@each(SUPERVISED, but=BY_POSITION + SUB_GRADIENT)
 @quick
 @given(tables, seeds, st.sampled_from([None, "balanced"]))
 def test_weights_against_repeated_and_dropped_rows(name, table, rng, class_weight):
@@ -103,11 +123,23 @@ def test_weights_against_repeated_and_dropped_rows(name, table, rng, class_weigh
     assert_same(outputs(model.fit(X, y, counts), X), expected)
 
 
+@each(SELF_TUNING)
+@settings(quick, max_examples=3)
+@given(tables, seeds)
+def test_rows_of_no_weight_leave_no_trace(name, table, rng):
+    X, y = table
+    is_kept = rng.random(len(y)) < 0.8
+    expected = outputs(make(name).fit(X[is_kept], y[is_kept]), X)
+    spoilt = np.where(is_kept[:, None], X, X * [1, 1, 1e6, np.nan])
+    assert_same_but_for_rounding(name, outputs(make(name).fit(spoilt, y, is_kept), X), expected)
+
+
 @each(THREADED)
 @settings(quick, max_examples=3)
 @given(st.integers(2, 4), st.sampled_from([2, 3, 7, -1, None]))
 def test_thread_count(name, classes, n_jobs):
     # Large enough for the work to be shared out.
-    X, y = make_rows(3000 if name in ("smo", "search", "asymmetric") else 20_000, classes)
+    is_slow = name in ("smo", "search", "asymmetric", *SELF_TUNING)
+    X, y = make_rows(3000 if is_slow else 20_000, classes)
     one, many = (outputs(make(name, n_jobs=n).fit(X, y), X) for n in (1, n_jobs))
     assert_array_equal(one, many)

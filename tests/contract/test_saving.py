@@ -2,7 +2,7 @@
 
 import io
 import pickle
-from functools import cache
+from functools import cache, partial
 
 import joblib
 import numpy as np
@@ -14,7 +14,7 @@ from sklearn.base import clone
 import circlearn
 from circlearn import _core
 from circlearn.base import estimator
-from estimators import ALL, UNTRAINABLE, each
+from estimators import ALL, SELF_TUNING, UNTRAINABLE, each
 from make_saved_models import FOLDER, all_outputs, example_rows, fit_example
 from processes import in_fresh_process
 
@@ -34,7 +34,11 @@ example = cache(fit_example)
 def assert_same_outputs(found, expected, case):
     assert found.keys() >= expected.keys()
     for method, values in expected.items():
-        if method == "predict":
+        if case.partition(".")[0] in SELF_TUNING:  # these score in single precision
+            is_number = values.dtype.kind == "f"
+            compare = partial(assert_allclose, atol=1e-4) if is_number else assert_array_equal
+            compare(found[method], values, err_msg=case)
+        elif method == "predict":
             assert_array_equal(found[method], values, err_msg=case)
         else:
             assert_allclose(found[method], values, rtol=1e-7, atol=1e-7, err_msg=case)

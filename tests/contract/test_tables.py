@@ -12,14 +12,16 @@ from circlearn import kernel_matrix
 from estimators import (
     ALL,
     CLASSIFIERS,
+    SELF_TUNING,
     TABULAR,
     TABULAR_CLASSIFIERS,
     each,
     make,
     make_exact,
+    mixed_rows,
     outputs,
 )
-from mixed_table import PERIODS, mixed_table
+from mixed_table import PERIODS
 from primal_cases import make_rows
 
 NAMES = ["wind", "hour", "level", "load"]
@@ -76,7 +78,7 @@ def test_faults_in_angles_are_named(name):
 
 @each(TABULAR)
 def test_a_raw_table_reads_as_its_clean_form(name):
-    X, y = mixed_table(rows=120)
+    X, y = mixed_rows(name, rows=120)
     X["time"] = X["time"].dt.tz_localize("UTC").dt.tz_convert("America/New_York")
     model = make(name, periods=PERIODS).fit(X, y)
     rows = X.dropna()[:4]
@@ -88,7 +90,8 @@ def test_a_raw_table_reads_as_its_clean_form(name):
         ({"site": pd.Categorical(["new"] * 4)}, {"site": pd.Categorical(["other"] * 4)}),
     ]
     for raw, clean in pairs:
-        if name == "bayes" and "level" in raw:  # there a missing number drops out instead
+        # There a missing number drops out, or has an effect of its own.
+        if name in ("bayes", *SELF_TUNING) and "level" in raw:
             continue
         expected = outputs(model, rows.assign(**clean))
         assert_allclose(outputs(model, rows.assign(**raw)), expected, atol=1e-6)
@@ -215,7 +218,7 @@ def test_a_warning_points_at_the_callers_line():
 
 @each(TABULAR)
 def test_one_record_is_one_row(name):
-    X, y = mixed_table(rows=120)
+    X, y = mixed_rows(name, rows=120)
     model = make(name, periods=PERIODS).fit(X, y)
     for row in range(12):
         expected, series = outputs(model, X[row : row + 1]), X.iloc[row]

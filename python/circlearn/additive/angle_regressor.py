@@ -111,7 +111,7 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
         -------
         self
         """
-        turns, self.period_ = read_angles(y, self.target_period)
+        turns, self.period_ = read_angles(y, self.target_period, "y, with its target_period,")
         given = self._read_rows(X, len(turns), sample_weight, groups)
         self.set_arcs(self._train(given, self.respond(turns, given.weights)))
         return self
@@ -187,7 +187,9 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
             moments[start : start + _BLOCK_ROWS] for start in range(0, len(moments), _BLOCK_ROWS)
         )
         turns = (np.concatenate(list(map(find, blocks))) + self.origin_) % 1
-        return np.asarray(np.where(turns < 1, turns, 0) * self.period_)
+        if np.isnan(turns).any():
+            raise ValueError("An angle is NaN: the fitted attributes are damaged. Fit again.")
+        return np.asarray(np.where(turns < 1, turns, 0) * check_number("period_", self.period_))
 
     def _outputs(self) -> Outputs:
         names = [f"{wave} {m}θ / {m}" for m in arcs.HARMONICS for wave in ("cos", "sin")]

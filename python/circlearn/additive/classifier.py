@@ -15,6 +15,7 @@ from .estimator import Response, Rowset, SmoothEstimator
 from .examples import Loss
 
 MAX_CLASSES = 100
+_LEAST_SHARE = 1e-30  # single precision weighs a lighter class as nothing
 
 
 @public
@@ -152,7 +153,7 @@ def respond(labels: Ints, totals: NDArray[Any]) -> Response:
             f"y has {len(totals)} classes, and the limit is {MAX_CLASSES}. Merge some, or use "
             "DirectionalLogisticRegression."
         )
-    logs = np.log(totals)
+    logs = np.log(np.maximum(totals / totals.max(), _LEAST_SHARE))
     if len(totals) == 2:
         return Response(Loss("logistic"), labels[:, None], np.diff(logs), "logit", labels=labels)
     return Response(

@@ -120,7 +120,9 @@ def list_variables(sample: Coordinates, angles: int, numbers: int, levels: Ints)
     distinct = 1 + np.count_nonzero(np.diff(ordered, axis=0) > 0, axis=0)
     # A value that the counted rows missed still makes a column vary.
     distinct += (distinct == 1) & (np.fmax.reduce(sample) > np.fmin.reduce(sample))[: len(distinct)]
-    gaps, first_level = np.asarray(np.isnan(sample).any(axis=0)).tolist(), angles + 2 * numbers
+    missing, first_level = np.isnan(sample).sum(axis=0), angles + 2 * numbers
+    # A column that is all gaps says nothing, and a value there later must change nothing.
+    gaps = ((missing > 0) & (missing < len(sample))).tolist()
     variables = [
         Variable("angle" if at < angles else "number", at, at + numbers, count, gaps[at])
         for at, count in enumerate(distinct.tolist())

@@ -18,7 +18,7 @@ from .examples import Examples, Loss
 from .fitting import Fit
 from .model import Scorer, SmoothModel, list_parts, permutation_relevances, term_deviations
 from .newton import Measure, measure_rows
-from .splits import Splits, is_auto, split_by, split_by_runs
+from .splits import Splits, is_auto, read_counts, split_by, split_by_runs
 from .terms import Terms, describe, make_design
 from .training import SAMPLE_ROWS, Task, Whole, train
 from .variables import list_keys, list_sources, read_interactions
@@ -66,8 +66,11 @@ class SmoothEstimator(TabularEstimator):
         raise NotImplementedError
 
     def _decide(self, X: Any) -> Floats:
-        table = self.read_table(X)
-        return self.fitted_model().decisions(table, Job(count_threads(self.n_jobs)))
+        table, model = self.read_table(X), self.fitted_model()
+        scores = model.decisions(table, Job(count_threads(self.n_jobs)))
+        if scores.ndim > 1 and scores.shape[1] != len(model.outputs.labels):
+            raise ValueError("Scores are missing: the fitted attributes are damaged. Fit again.")
+        return scores
 
     def _read_rows(self, X: Any, targets: int, sample_weight: Any, groups: Any) -> Rowset:
         """Learn the columns, for a regressor."""
@@ -134,6 +137,12 @@ class SmoothEstimator(TabularEstimator):
         used, table = np.flatnonzero(given.weights), given.table
         weights, dependence = given.weights[used] / given.weights.max(), given.dependence.take(used)
         distinct = _count_distinct(table, response.targets, used)
+        total = len(used)
+        if response.labels is not None and dependence.groups is None and total <= SAMPLE_ROWS:
+            groups, total = read_counts(
+                take_rows(table, used), response.labels[used], given.weights[used]
+            )
+            dependence = dependence._replace(groups=groups)
         if is_auto(self.cv):
             labels = (
                 np.zeros(len(used), np.int32) if response.labels is None else response.labels[used]
@@ -149,7 +158,7 @@ class SmoothEstimator(TabularEstimator):
         counted = np.clip(
             weights.sum() * given.weights.max(), distinct, max(distinct, _SHORT_TABLE)
         )
-        weights *= (len(used) if len(splits.train) else counted) / weights.sum()
+        weights *= (total if len(splits.train) else counted) / weights.sum()
 
         some = (
             slice(None)

@@ -13,6 +13,11 @@ from .examples import Loss
 
 LOSSES = ("squared_error", "poisson", "gamma", "quantile")
 _FIRST_CORNER = 0.3  # of the mean distance from the quantile; it narrows as the fit improves
+# Only a row of next to no weight can lie this many spreads out, where single precision overflows.
+_FARTHEST = 1e15
+# A quantile is blind to how far out a value lies, but the spread is not. So values are brought in
+# to this many times the distance that holds this share of them.
+_OUTLIER, _BULK = 1000, 0.99
 
 
 @public
@@ -130,17 +135,20 @@ class DirectionalRegressor(RegressorMixin, SmoothEstimator):
         values = np.where(weights > 0, values, values[weights.argmax()])
         mean = float((shares * values).sum())
         if name in ("poisson", "gamma"):
-            return Response(
-                Loss(name), values[:, None] / mean, np.zeros(1), "log", float(np.log(mean))
-            )
+            targets = np.minimum(values, _FARTHEST * mean)[:, None] / mean
+            return Response(Loss(name), targets, np.zeros(1), "log", float(np.log(mean)))
         if name == "quantile":
             order = np.argsort(values)
             mean = float(values[order[np.searchsorted(shares[order].cumsum(), quantile - 1e-9)]])
-        distances = np.abs(values - mean)
-        spread = float((shares * distances).sum()) or 1.0
+        errors = values - mean
+        if name == "quantile" and errors.any():
+            bulk = np.quantile(np.abs(errors[errors != 0]), max(_BULK, quantile), method="lower")
+            errors = errors.clip(-_OUTLIER * bulk, _OUTLIER * bulk)
+        spread = float((shares * np.abs(errors)).sum()) or 1.0
+        errors = errors.clip(-_FARTHEST * spread, _FARTHEST * spread)
         if name == "squared_error":
-            spread *= float(np.sqrt((shares * np.square(distances / spread)).sum())) or 1.0
-        targets = (values[:, None] - mean) / spread
+            spread *= float(np.sqrt((shares * np.square(errors / spread)).sum())) or 1.0
+        targets = errors[:, None] / spread
         return Response(
             Loss(name, quantile, _FIRST_CORNER), targets, np.zeros(1), "identity", mean, spread
         )

@@ -8,7 +8,8 @@ from sklearn.model_selection import GroupKFold, check_cv
 from sklearn.utils import indexable
 
 from ..base import Floats, Ints, check_choice
-from ..folds import FOLDS, NEVER, Dependence, Rows, assign_runs, fold_of
+from ..columns import Table
+from ..folds import FOLDS, NEVER, Dependence, Rows, assign_runs, count_copies, find_cells, fold_of
 
 # Each part has a Hessian of its own.
 MAX_SPLITS, MAX_PARTS = 10, 32
@@ -30,6 +31,19 @@ def split_by_runs(
     sizes = np.bincount(parts)
     test = np.eye(len(sizes))[np.flatnonzero((sizes[:FOLDS] > 0) & (sizes[:FOLDS] < len(parts)))]
     return parts, Splits(1 - test, test)
+
+
+def read_counts(table: Table, labels: Ints, weights: Floats) -> tuple[Ints | None, int]:
+    """For a table of counts: groups that keep each cell whole, and how many rows it stands for.
+
+    Otherwise a held-out row would be predicted from its twin of another class.
+    """
+    copies = count_copies(table, labels, weights)
+    if (copies == 1).all():
+        return None, len(labels)
+    cells = find_cells(table)
+    groups = np.where(np.isin(cells, cells[copies > 1]), cells, -1 - np.arange(len(cells)))
+    return groups.astype(np.int32), len(labels) if (weights % 1).any() else int(copies.sum())
 
 
 def is_auto(cv: Any) -> bool:

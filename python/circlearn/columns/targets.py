@@ -7,6 +7,7 @@ from sklearn.utils.validation import check_array, column_or_1d
 
 from ..base import Floats
 from ..base.containers import refuse_dask
+from ..base.parameters import check_row_count
 from .reading import fit_columns
 
 
@@ -14,6 +15,7 @@ def _require_target(y: Any) -> None:
     if y is None:
         raise ValueError("This regressor requires y to be passed, but the target y is None.")
     refuse_dask("y", y)
+    check_row_count(max(getattr(y, "shape", ()), default=0))
 
 
 def read_numbers(y: Any) -> Floats:
