@@ -24,6 +24,10 @@ _MOST_PASSES = 60
 _CURVE_TRIALS, _JOINT_TRIALS, _LATER_TRIALS = 6, 6, 4
 _SURFACE_SIZE = -4.0  # a surface's first log size, beside the joint term's
 _FINE_SURFACES = 3
+# With fewer rows than this for each variable, chosen pairs and free widths only fit the noise.
+_ROWS_PER_VARIABLE = 3
+# A stage that lowers the loss by this share has moved too far for its first Hessian.
+_LARGE_GAIN = 0.05
 # In nats. Interactions are chosen on the rows that also test them, which is worth about this.
 _LEAST_GAIN = 5.0
 # The quantile loss is rounded over this share of the mean residual.
@@ -75,11 +79,12 @@ def train(
         _refit(fit, _JOINT_TRIALS + 2 * fit.is_split, 1.0)
         report(0.6)
         gain = (before - fit.held_out_loss) / fit.nat(before)
+        is_far = fit.held_out_loss < (1 - _LARGE_GAIN) * before
         if gain < _LEAST_GAIN and isinstance(task.interactions, str):
             fit.set_terms(curves)
             fit.split_weights = split_weights
             fit.update_hessian()
-        elif whole is None and not (task.loss.is_quadratic or fit.is_split):
+        elif is_far and whole is None and not (task.loss.is_quadratic or fit.is_split):
             _refit(fit, _LATER_TRIALS, 0.5)
     if whole is not None:
         fit.merge_splits(whole.passes)
@@ -121,12 +126,20 @@ def _refit(fit: Fit, trials: int, stride: float) -> None:
         fit.minimise(_ROUGH, _MOST_PASSES)
 
 
+def _first_log_size(fit: Fit) -> float:
+    """For the joint term: the curves' own variance of log-odds, or the residuals' in their units."""
+    if not fit.loss.is_categorical:
+        return min(float(-np.log(fit.nat())), 7.0)
+    scores = fit.design.scores(table=fit.rows.table, weights=fit.weights, job=fit.job)
+    return float(np.log(np.clip(scores.var(axis=0).mean(), 0.4, 50)))
+
+
 def _interactions(task: Task, fit: Fit, constant: Derivatives) -> list[Term]:
     curves = [term for term in fit.terms if term.kind == "curve"]
     if task.interactions is None or not curves:
         return []
-    log_size = min(task.loss.usual_log_size - np.log(fit.nat()), 7.0) - task.loss.is_quadratic
-    rows, now = fit.rows, fit.derivatives()
+    rows, now, log_size = fit.rows, fit.derivatives(), _first_log_size(fit)
+    scarcity = max(_ROWS_PER_VARIABLE * len(curves) / len(rows.weights), 1)
     deviations = term_deviations(
         fit.basis, curves, rows.sample(_CENTRING_ROWS, fit.random), fit.job
     )
@@ -138,7 +151,7 @@ def _interactions(task: Task, fit: Fit, constant: Derivatives) -> list[Term]:
     if isinstance(pairs, str):
         chosen, inflations = rows.draw(_SCREENING_ROWS, fit.random, np.sqrt(now.curvatures))
         sample, slopes = rows.take(chosen, inflations), now.slopes[chosen, outputs]
-        candidates = ranked[: surfaces.SCREENED_VARIABLES]
+        candidates = ranked[: surfaces.SCREENED_VARIABLES] if scarcity == 1 else []
         pairs = surfaces.rank_pairs(fit.basis, candidates, sample, slopes, fit.job)
     terms = []
     for place, pair in enumerate(pairs):
@@ -154,7 +167,7 @@ def _interactions(task: Task, fit: Fit, constant: Derivatives) -> list[Term]:
         chosen, inflations = rows.draw(_WIDTH_ROWS, fit.random, importances)
         variables = [task.variables[at] for at in sorted(ranked[: 2 * count_inputs(len(chosen))])]
         sample, targets = rows.take(chosen, inflations), constant.slopes[chosen, outputs]
-        seed, shrinkage = int(fit.random.integers(2**31)), 2.0 if is_label else 0.3
+        seed, shrinkage = int(fit.random.integers(2**31)), scarcity * (2.0 if is_label else 0.3)
         for metric in learn_metrics(variables, sample, targets, shrinkage, seed, fit.job):
             terms.append(make_joint(metric, rows, now.slopes, log_size, fit.random, fit.job))
     return [term for term in terms if len(term.weights)]
