@@ -211,12 +211,12 @@ by validation within their training rows. The means are geometric.
 
 {table(["Table", "Rows", "Our loss", *losses, *times], map(table_row, results))}
 
-"LightGBM to our loss" is the fit time of the fewest trees that reach our test loss. It is "never" if
-early stopping, on the last tenth of the training rows, ends the search first. A table that is
+"LightGBM to our loss" is the fit time of the fewest trees that reach our test loss. It is "never"
+if early stopping, on the last tenth of the training rows, ends the search first. A table that is
 tested on random rows of a time series rewards memorising, which our folds are made to prevent.
 kin8nm is simulated.
 
-With `interactions=None`, the fit against LightGBM's is {curves or "not timed without large
-tables"}. One row from an array is predicted {ratio(row_lead)} as fast as by LightGBM, on the tables
-set aside."""
+With `interactions=None`, the fit against LightGBM's is {curves or "untimed"}.
+On the tables set aside, one row from an array is predicted {ratio(row_lead)} as fast as by
+LightGBM."""
     return Report(page, check(results))

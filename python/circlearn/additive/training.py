@@ -127,7 +127,7 @@ def _refit(fit: Fit, trials: int, stride: float) -> None:
 
 
 def _first_log_size(fit: Fit) -> float:
-    """For the joint term: the curves' own variance of log-odds, or the residuals' in their units."""
+    """The joint term's: as large as the curves' log-odds, or as the target beside the noise."""
     if not fit.loss.is_categorical:
         return min(float(-np.log(fit.nat())), 7.0)
     scores = fit.design.scores(table=fit.rows.table, weights=fit.weights, job=fit.job)
