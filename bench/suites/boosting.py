@@ -114,12 +114,17 @@ def mean_row(title: str, results: list[Result]) -> list[str]:
 def draw(results: list[Result], path: Path) -> None:
     figure = Figure((7, 4.2), layout="constrained")
     axes = figure.subplots()
-    for name in (OURS, CURVES, LIGHT, CAT):
-        points = [(1 / each.lead_over(CAT, name), each.loss_over(CAT, name)) for each in results]
-        dots = axes.scatter(*zip(*points, strict=True), s=12, alpha=0.45)
-        means = map(geometric_mean, zip(*points, strict=True))
+    for place, name in enumerate((OURS, CURVES, LIGHT, CAT)):
+        times = [1 / each.lead_over(CAT, name) for each in results]
+        losses, colour = [each.loss_over(CAT, name) for each in results], f"C{place}"
+        axes.scatter(times, losses, 12, colour, alpha=0.45)
         axes.scatter(
-            *means, s=160, color=dots.get_facecolor()[0][:3], edgecolor="black", label=name
+            geometric_mean(times),
+            geometric_mean(losses),
+            160,
+            colour,
+            edgecolor="black",
+            label=name,
         )
     axes.set(xscale="log", yscale="log", title="Each table, and the geometric means")
     axes.set(xlabel="Fit time over CatBoost's", ylabel="Test loss over CatBoost's")
