@@ -3,7 +3,6 @@
 
 #include "bindings/arrays.hpp"
 #include "lvq/kmeans.hpp"
-#include "lvq/magnitudes.hpp"
 #include "lvq/predictor.hpp"
 #include "lvq/scores.hpp"
 #include "lvq/solvers.hpp"
@@ -149,18 +148,6 @@ double find_sharpness(const py::object& distances, double doubt) {
   return fit_sharpness(read_samples(arrays, distances), doubt);
 }
 
-RowMatrix magnitudes(const py::object& source, const py::object& bank) {
-  Arrays arrays;
-  const RowMatrixView spectra = arrays.matrix(source);
-  FilterBank filters{arrays.integers(bank.attr("starts")), arrays.integers(bank.attr("ends")), {}};
-  for (const py::handle band : bank.attr("bands")) {
-    filters.bands.push_back({field<int>(band, "first"), arrays.matrix(band.attr("synthesis")),
-                             arrays.matrix(band.attr("pooling"))});
-  }
-  const ReleasedGil released;
-  return root_magnitudes(spectra, filters);
-}
-
 const Topic lvq_topic("lvq", [](py::module_& module) {
   module.def("train", train, "problem"_a, "samples"_a, "validation"_a, "schedule"_a, "job"_a);
   module.def("cost_and_gradient", cost_and_gradient, "problem"_a, "samples"_a, "parameters"_a,
@@ -171,7 +158,6 @@ const Topic lvq_topic("lvq", [](py::module_& module) {
   module.def("margins", score_margins, "distances"_a, "job"_a);
   module.def("probabilities", score_probabilities, "distances"_a, "sharpness"_a, "job"_a);
   module.def("fit_sharpness", find_sharpness, "distances"_a, "doubt"_a);
-  module.def("root_magnitudes", magnitudes, "spectra"_a, "bank"_a);
 });
 
 }  // namespace

@@ -9,7 +9,7 @@ ROOT = Path(__file__).parents[2] / "cpp"
 LAYERS = [
     {"support"},
     {"kernels", "dense"},
-    {"columns", "lvq", "additive", "features"},
+    {"columns", "series", "lvq", "additive", "features"},
     {"solvers"},
     {"multiclass"},
     {"primal", "partitioned"},

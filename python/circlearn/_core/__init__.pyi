@@ -6,6 +6,7 @@ from . import lvq as lvq
 from . import pairs as pairs
 from . import partitioned as partitioned
 from . import primal as primal
+from . import series as series
 from . import smooth as smooth
 
 LEVELS: list[str]

@@ -1,5 +1,6 @@
 """What all prototype classifiers share: the course of a fit, and scores from distances."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
@@ -22,31 +23,41 @@ from ..base import (
 )
 from ..base.labels import require_classes, require_label_count
 from ..series.arrays import BATCH_VALUES, Numbers, as_doubles, in_batches, in_double_precision
+from ..series.cases import Cases
 from ..series.reading import read_like_training, read_training, unusable_values
 from .axes import Space, find_axes, project
-from .model import Task, learn
-from .recipe import Recipe
+from .holdout import fit_sharpness, hold_out
+from .model import Learner, Task
+from .recipe import MAX_MATRIX_SIDE, Recipe
 from .records import Predictor, Samples, per_double, unpack
 from .scaling import Packing
-from .sharpness import fit_sharpness
+from .shifts import Shifts
 from .start import count_prototypes
+from .subspace import most_axes
 
 
 class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, TransformerMixin, Estimator):
     predictor_: Predictor
     space_: Space
-    _takes_channels: ClassVar[bool] = False
+    _takes_series: ClassVar[bool] = False
     _scales: ClassVar[tuple[str | None, ...]] = ("auto", "standard", "sqrt", None)
 
     def _recipe(self) -> Recipe:
         raise NotImplementedError
 
-    def _plan_features(self) -> Packing:
+    def _plan_features(self, cases: Cases) -> Packing:
         features = self.n_features_in_
         return Packing(features if self.complex_input_ else 0, np.arange(features, dtype=np.int32))
 
-    def _packed_rows(self, array: Numbers) -> Floats:
-        return as_doubles(in_double_precision(array, self.complex_input_))
+    def _training_rows(self, cases: Cases, weights: Floats, job: Job) -> Floats:
+        """`_packed_rows`, after learning whatever that needs."""
+        return self._packed_rows(cases, job)
+
+    def _packed_rows(self, cases: Cases, job: Job) -> Floats:
+        return as_doubles(in_double_precision(cases.values, self.complex_input_))
+
+    def _shifts(self) -> Shifts | None:
+        return None
 
     @all_or_nothing
     def fit(
@@ -54,20 +65,35 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
     ) -> Self:
         """Learn from X and y. A validation set only adds its curves to `history_`."""
         recipe = self._recipe()
-        array, labels, weights, total_weight = self._read_examples(X, y, sample_weight)
-        packing = self._plan_features()
+        cases, labels, weights, total_weight = self._read_examples(X, y, sample_weight)
+        packing = self._plan_features(cases)
         pairs, places = packing.pairs, packing.places
-        counts = count_prototypes(self.prototypes_per_class, self.classes_, labels)
-        recipe.check_size(len(places), pairs > 0, int(counts.sum()))
-        samples = Samples(self._packed_rows(array), labels, weights)
-        task = Task(samples, total_weight, self.class_weight_, packing, counts, recipe)
-        validation = self._read_validation(X_val, y_val)
+        given = self._read_start() if recipe.init == "given" else None
+        counts = count_prototypes(
+            self.prototypes_per_class, self.classes_, labels, None if given is None else len(given)
+        )
+        axes = min(most_axes(len(counts), recipe.rank), len(places)) if packing.blocks else None
+        recipe.check_size(len(places), pairs > 0, int(counts.sum()), axes or len(places))
         with start_job(self.n_jobs, self.verbose, type(self).__name__) as job:
+            quiet = Job(job.threads)
+            samples = Samples(self._training_rows(cases, weights, quiet), labels, weights)
+            start = None if given is None else self._packed_rows(given, quiet)
+            validation = self._read_validation(X_val, y_val, quiet)
+            if packing.shifts:
+                samples, validation, start = packing.shifts.align(
+                    samples, validation, start, counts
+                )
+            task = Task(samples, total_weight, self.class_weight_, packing, counts, recipe, start)
+            learner = Learner(task, quiet)
             try:
-                model = learn(task, validation, job)
+                penalty, unseen = hold_out(task, learner.scaling, quiet)
+                model = learner.learn(recipe._replace(regularization=penalty), validation, job)
             except OverflowError:
-                raise ValueError(f"In X_val: {unusable_values(self._read(X_val))}") from None
-            self.sharpness_ = fit_sharpness(task, model, Job(job.threads))
+                name, culprit = ("init", self.init) if X_val is None else ("X_val", X_val)
+                error = unusable_values(self._read(culprit).values)
+                raise ValueError(f"In {name}: {error}") from None
+            self.regularization_ = penalty
+            self.sharpness_ = fit_sharpness(task, model, unseen, quiet)
 
         self.predictor_, offsets, divisor, omega, self.history_, converged = model
         center, prototypes = self.predictor_["center"], offsets / per_double(divisor, pairs)
@@ -85,47 +111,60 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
 
     def _read_examples(
         self, X: Any, y: Any, sample_weight: Any
-    ) -> tuple[Numbers, Ints, Floats, float]:
+    ) -> tuple[Cases, Ints, Floats, float]:
         """The rows that have weight, their labels, their shares of the weight, and its total."""
-        array = read_training(self, X, channels=self._takes_channels)
+        cases = read_training(self, X, series=self._takes_series)
         if getattr(getattr(y, "dtype", None), "kind", "") == "c":
             raise ValueError("Complex data not supported as labels: only X may be complex.")
         self.classes_, labels, _, self.class_weight_, weights = read_targets(
             y, sample_weight, self.class_weight
         )
-        require_label_count(len(array), len(labels))
+        require_label_count(len(cases), len(labels))
         if not weights.all():
             kept = weights > 0
-            array, labels, weights = array[kept], labels[kept], weights[kept]
+            cases, labels, weights = cases[kept], labels[kept], weights[kept]
         heaviest = float(weights.max())
         weights = weights / heaviest
-        return array, labels, weights / weights.sum(), float(weights.sum()) * heaviest
+        return cases, labels, weights / weights.sum(), float(weights.sum()) * heaviest
 
-    def _read_validation(self, X: Any, y: Any) -> Samples | None:
+    def _read_start(self) -> Cases:
+        try:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", ".*feature names")
+                cases = self._read(self.init)
+            if not np.isfinite(cases.values).all():
+                raise unusable_values(cases.values)
+        except ValueError as error:
+            raise ValueError(
+                f"init must hold prototypes that are like rows of X. {error}"
+            ) from None
+        return cases
+
+    def _read_validation(self, X: Any, y: Any, job: Job) -> Samples | None:
         if X is None and y is None:
             return None
         if X is None or y is None:
             raise ValueError("Pass both X_val and y_val, or neither.")
-        array, labels = self._read(X), require_classes("y_val", y, self.classes_)
-        require_label_count(len(array), len(labels), "X_val and y_val")
+        cases, labels = self._read(X), require_classes("y_val", y, self.classes_)
+        require_label_count(len(cases), len(labels), "X_val and y_val")
         with np.errstate(over="ignore", invalid="ignore"):
-            rows = self._packed_rows(array)
+            rows = self._packed_rows(cases, job)
         return Samples(rows, labels, np.full(len(rows), 1 / len(rows)))
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of the nearest prototype."""
-        array = self._read(X)
-        labels = self._measure(_core.lvq.nearest_classes, array)
+        cases = self._read(X)
+        labels = self._measure((self._shifts() or _core.lvq).nearest_classes, cases)
         if labels.min() < 0:
-            raise unusable_values(array)
+            raise unusable_values(cases.values)
         return np.asarray(self.classes_[labels])
 
     def class_distances(self, X: Any) -> Floats:
         """The squared distance to each class's nearest prototype: (rows, classes)."""
-        array = self._read(X)
-        distances = self._measure(_core.lvq.class_distances, array)
+        cases = self._read(X)
+        distances = self._measure((self._shifts() or _core.lvq).class_distances, cases)
         if np.isnan(distances[:, 0].min()):
-            raise unusable_values(array)
+            raise unusable_values(cases.values)
         return distances
 
     def decision_function(self, X: Any) -> Floats:
@@ -151,11 +190,11 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
 
     def project(self, X: Any) -> Numbers:
         """`transform` as an array, whatever `set_output` asks for."""
-        array = self._read(X)
+        cases = self._read(X)
         try:
-            return self._measure(self._coordinates, array)
+            return self._measure(self._coordinates, cases)
         except OverflowError:
-            raise unusable_values(array) from None
+            raise unusable_values(cases.values) from None
 
     def transform_prototypes(self) -> Numbers:
         """The prototypes in the space of `transform`."""
@@ -166,6 +205,11 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
     def relevance_matrix_(self) -> Numbers:
         """Λ = ΩᴴΩ on the scaled features: Hermitian with trace 1, one per prototype if local."""
         check_is_fitted(self, "input_shape_")
+        if (side := len(self.scale_)) > MAX_MATRIX_SIDE:
+            raise ValueError(
+                f"The matrix would have {side:,} rows; the limit is {MAX_MATRIX_SIDE:,}. "
+                "relevances_ is its diagonal, and omega_ its root."
+            )
         if self.omega_.ndim == 1:
             return np.diag(self.omega_**2)
         product = self.omega_.conj().swapaxes(-1, -2) @ self.omega_
@@ -183,6 +227,8 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
         return int(self.transform_prototypes().shape[1])
 
     def _coordinates(self, predictor: Predictor, rows: Floats, job: Job) -> Numbers:
+        if shifts := self._shifts():
+            rows = shifts.move(rows, *shifts.best_moves(predictor, rows, job))
         scaling = predictor["center"], predictor["factor"]
         return project(rows, self._axes(), self.space_["pairs"], scaling, job)
 
@@ -191,24 +237,29 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
             self.space_["axes"] = find_axes(self.space_, self.predictor_["projection"])
         return self.space_["axes"]
 
-    def _read(self, X: Any) -> Numbers:
-        return read_like_training(self, X, channels=self._takes_channels)
+    def _read(self, X: Any) -> Cases:
+        return read_like_training(self, X, series=self._takes_series)
 
     def _job(self) -> Job:
         return Job(count_threads(self.n_jobs))
 
     def _measure(
-        self, measure: Callable[[Predictor, Floats, Job], Numbers], array: Numbers
+        self, measure: Callable[[Predictor, Floats, Job], Numbers], cases: Cases
     ) -> Numbers:
-        job = self._job()
-        if not (self._takes_channels or self.complex_input_) and array.dtype == np.float64:
+        job, array = self._job(), cases.values
+        if not (self._takes_series or self.complex_input_) and array.dtype == np.float64:
             return measure(self.predictor_, array, job)
         step = BATCH_VALUES // max(array[0].size, len(self.scale_)) + 1
         return in_batches(
-            lambda batch: measure(self.predictor_, self._packed_rows(batch), job), array, step
+            lambda batch: measure(self.predictor_, self._packed_rows(batch, job), job), cases, step
         )
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = self._takes_channels
+        tags.input_tags.three_d_array = tags.input_tags.allow_nan = self._takes_series
         return tags
+
+    def _migrate(self, old_format: int) -> None:
+        super()._migrate(old_format)
+        if old_format == 1 and hasattr(self, "input_shape_"):
+            self.regularization_ = getattr(self, "regularization", 0.0)

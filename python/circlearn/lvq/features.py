@@ -1,7 +1,7 @@
 """Series as the features of `FourierGMLVQ`.
 
-In public order these are the linear features, the magnitudes and the envelopes, each channel by
-channel. Packed rows hold the same numbers, with the complex ones first.
+In public order these are the linear features, the magnitudes, the envelopes and the statistics, each
+channel by channel. Packed rows hold the same numbers, with the complex ones first.
 """
 
 from typing import NamedTuple
@@ -9,14 +9,33 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _core
-from ..base import Floats, Ints
+from ..base import Floats, Ints, Job
 from ..series.arrays import Numbers, as_doubles, in_batches, in_double_precision
+from ..series.cases import Cases
 from ..series.filters import FilterBank, filter_bank
 from ..series.spectrum import Spectrum
+from ..series.statistics import Statistics
 from .scaling import Group, Packing
+from .shifts import Shifts
 
 REPRESENTATIONS = ("time", "complex", "concatenated", "smoothed")
-_MAGNITUDE_WEIGHT, _ENVELOPE_WEIGHT = 1.3, 2.0
+# The norm of each block of a channel, before the blocks are weighed for the data at hand.
+_NORMS = {
+    "coefficients": 1.0,
+    "magnitudes": 1.3,
+    "envelopes": 1.4,
+    "values": 1.2,
+    "shape": 2.0,
+    "patterns": 2.4,
+    "modulation": 1.2,
+    "position": 1.8,
+    "coupling": 1.4,
+    "lines": 2.0,
+    "own rate": 2.4,
+    "length": 0.5,
+}
+_NORMS_WITHOUT_STATISTICS = _NORMS | {"envelopes": 2.0}
+_EMPHASIS, _EMPHASIS_WITHOUT_STATISTICS = 0.75, 0.5
 # The square root turns single precision's rounding into about this share of a magnitude.
 _MAGNITUDE_NOISE = 1e-3
 # Spectra of this many values stay in the cache while their features are taken.
@@ -30,6 +49,8 @@ class Features(NamedTuple):
     representation: str
     magnitudes: bool
     segments: int
+    statistics: Statistics | None
+    shift_invariant: bool
 
     @property
     def bank(self) -> FilterBank:
@@ -40,7 +61,7 @@ class Features(NamedTuple):
         return self.representation in ("time", "smoothed")
 
     def blocks(self) -> list[Ints]:
-        """The public positions of the three kinds of feature, each as (channels, features)."""
+        """The public positions of the linear features, magnitudes and envelopes, by channel."""
         kept = self.spectrum.kept.stop - self.spectrum.kept.start
         linear = {"complex": kept, "concatenated": 2 * kept}.get(self.representation)
         bank = self.bank
@@ -51,20 +72,50 @@ class Features(NamedTuple):
             for size, end in zip(sizes, ends, strict=True)
         ]
 
+    def named_blocks(self) -> dict[str, Ints]:
+        """The public positions of every block that has features, each as (channels, features)."""
+        found = dict(zip(("coefficients", "magnitudes", "envelopes"), self.blocks(), strict=True))
+        if self.statistics:
+            first = sum(block.size for block in found.values())
+            found |= {name: first + block for name, block in self.statistics.blocks().items()}
+        return {name: block for name, block in found.items() if block.size}
+
+    def shifts(self) -> Shifts | None:
+        if not self.shift_invariant:
+            return None
+        spectrum = self.spectrum
+        moving = spectrum.frequencies()[0 if spectrum.is_complex else 1 :]
+        return Shifts(spectrum.length, self.channels, moving, spectrum.is_complex)
+
     def packing(self) -> Packing:
         linear, magnitudes, envelopes = self.blocks()
+        blocks = self.named_blocks()
         paired = np.zeros(linear.shape[1], dtype=bool)
         if self.representation == "complex" or (self.in_time and self.spectrum.is_complex):
             paired[slice(None) if self.spectrum.is_complex else self.spectrum.unconstrained] = True
         order = [linear[:, paired], linear[:, ~paired], np.hstack([magnitudes, envelopes])]
+        order.append(np.arange(sum(map(np.size, order)), sum(map(np.size, blocks.values()))))
         places = np.argsort(np.concatenate(order, axis=None)).astype(np.int32)
-        groups = [Group(places[own]) for own in linear]
-        groups += [Group(places[own], _MAGNITUDE_WEIGHT, _MAGNITUDE_NOISE) for own in magnitudes]
-        groups += [Group(places[own], _ENVELOPE_WEIGHT, _MAGNITUDE_NOISE) for own in envelopes]
-        return Packing(order[0].size, places, groups, self.magnitudes)
+        norms = _NORMS if self.statistics else _NORMS_WITHOUT_STATISTICS
+        groups = [
+            Group(
+                places[own], norms[name], _MAGNITUDE_NOISE * (name in ("magnitudes", "envelopes"))
+            )
+            for name, block in blocks.items()
+            for own in block
+        ]
+        emphasis, weighed = _EMPHASIS_WITHOUT_STATISTICS * self.magnitudes, []
+        if self.statistics:
+            emphasis, weighed = _EMPHASIS, [places[block.ravel()] for block in blocks.values()]
+        return Packing(order[0].size, places, groups, emphasis, weighed, self.shifts())
 
-    def packed_rows(self, array: Numbers) -> Floats:
-        return in_batches(self._batch, array, _BATCH_VALUES // array[0].size + 1)
+    def packed_rows(self, cases: Cases, job: Job) -> Floats:
+        """The statistics come last, and have yet to be ranked."""
+        array = cases.values
+        rows = in_batches(self._batch, array, _BATCH_VALUES // array[0].size + 1)
+        if self.statistics:
+            rows = np.concatenate([rows, self.statistics.measure(cases, job)], axis=1)
+        return rows
 
     def _batch(self, array: Numbers) -> Floats:
         spectrum = self.spectrum
@@ -74,7 +125,7 @@ class Features(NamedTuple):
         bins = spectrum.analyze(series)
         parts = self._linear_parts(series, bins)
         if self.magnitudes:
-            parts.append(_core.lvq.root_magnitudes(bins.view(np.float64), self.bank))
+            parts.append(_core.series.root_magnitudes(bins.view(np.float64), self.bank))
         return np.concatenate([part.reshape(len(array), -1) for part in parts], axis=1)
 
     def _linear_parts(self, series: Numbers, bins: Numbers) -> list[Floats]:

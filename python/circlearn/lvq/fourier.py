@@ -6,14 +6,20 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from ..base import Floats, check_choice, check_flag, check_integer, public
+from .. import _core
+from ..base import Floats, Job, check_choice, check_flag, check_integer, check_number, public
 from ..series.arrays import Numbers
+from ..series.cases import Cases
+from ..series.ranks import Ramps, fit_ramps
+from ..series.reading import unusable_values
 from ..series.spectrum import Spectrum, read_coefficient_count
+from ..series.statistics import Statistics, is_centered
 from . import views
 from .classifier import PrototypeClassifier
 from .features import REPRESENTATIONS, Features
 from .recipe import Recipe, gmlvq_recipe
 from .scaling import Packing
+from .shifts import Shifts
 
 # "auto" keeps the most for up to three channels, and shares their sum among more.
 _AUTO_MOST, _AUTO_LEAST, _AUTO_TOTAL = 48, 12, 144
@@ -87,7 +93,9 @@ class FourierGMLVQ(PrototypeClassifier):
     """
 
     feature_plan_: tuple[int, str, bool, int]  # the fields of `Features` after its spectrum
-    _takes_channels = True
+    statistics_plan_: tuple[int, int, bool, bool, bool, bool] | None  # those of `Statistics`
+    ramps_: Ramps | None
+    _takes_series = True
     _scales = ("sqrt", "standard", None)
 
     def __init__(
@@ -97,6 +105,9 @@ class FourierGMLVQ(PrototypeClassifier):
         representation: str = "complex",
         magnitudes: bool = True,
         n_segments: int = 12,
+        statistics: bool = True,
+        shift_invariant: bool = False,
+        sampling_rate: float | None = None,
         scale: str | None = "sqrt",
         prototypes_per_class: Any = "auto",
         relevance: str = "full",
@@ -108,7 +119,7 @@ class FourierGMLVQ(PrototypeClassifier):
         beta: float = 10.0,
         regularization: float = 1.0,
         learning_rate: float | tuple[float, float] = 1.0,
-        init: str = "kmeans",
+        init: Any = "kmeans",
         class_weight: Any = None,
         n_jobs: int | None = None,
         random_state: Any = 0,
@@ -118,6 +129,9 @@ class FourierGMLVQ(PrototypeClassifier):
         self.representation = representation
         self.magnitudes = magnitudes
         self.n_segments = n_segments
+        self.statistics = statistics
+        self.shift_invariant = shift_invariant
+        self.sampling_rate = sampling_rate
         self.scale = scale
         self.prototypes_per_class = prototypes_per_class
         self.relevance = relevance
@@ -134,6 +148,22 @@ class FourierGMLVQ(PrototypeClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
+
+    def align(self, X: Any) -> Numbers:
+        """The series as the model compares them: of one length, and without gaps.
+
+        With `shift_invariant`, each is also shifted, and if complex turned, to its nearest prototype.
+        """
+        cases, shifts = self._read(X), self._shifts()
+        if shifts is None:
+            return np.array(cases.values)
+        if not np.isfinite(cases.values).all():
+            raise unusable_values(cases.values)
+        moves = self._measure(lambda *given: np.column_stack(shifts.best_moves(*given)), cases)
+        steps, phases = moves.T.reshape(2, -1, *[1] * len(self.input_shape_))
+        times = (np.arange(shifts.length) + steps.astype(np.intp)) % shifts.length
+        moved = np.take_along_axis(cases.values, times, axis=-1)
+        return moved * np.exp(1j * phases) if shifts.free_phase else moved
 
     def time_relevance_matrix(self) -> Numbers:
         """Λ in time: Re(Fᴴ S⁻¹ Λ S⁻¹ F), with F the transform and S the scaling.
@@ -182,18 +212,30 @@ class FourierGMLVQ(PrototypeClassifier):
     def _recipe(self) -> Recipe:
         return gmlvq_recipe(self)
 
-    def _plan_features(self) -> Packing:
+    def _plan_features(self, cases: Cases) -> Packing:
         channels, length = (1, *self.input_shape_)[-2:]
+        representation = check_choice("representation", self.representation, REPRESENTATIONS)
+        magnitudes = check_flag("magnitudes", self.magnitudes)
+        segments = check_integer("n_segments", self.n_segments, low=0, high=_MAX_SEGMENTS)
+        self.shift_invariant_ = circular = check_flag("shift_invariant", self.shift_invariant)
+        if circular and representation != "complex":
+            raise ValueError(
+                f"shift_invariant=True needs representation='complex'; got {representation!r}."
+            )
+        rate = self.sampling_rate
+        self.sampling_rate_ = None if rate is None else check_number("sampling_rate", rate)
         automatic = max(min(_AUTO_TOTAL // channels, _AUTO_MOST), _AUTO_LEAST)
         self.n_coefficients_ = read_coefficient_count(
             self.n_coefficients, automatic, length // 2 + 1, length
         )
-        self.feature_plan_ = (
-            channels,
-            check_choice("representation", self.representation, REPRESENTATIONS),
-            check_flag("magnitudes", self.magnitudes),
-            check_integer("n_segments", self.n_segments, low=0, high=_MAX_SEGMENTS),
-        )
+        if circular and not self.complex_input_:
+            # The Nyquist term is real, so a shift flips it and cannot turn it.
+            self.n_coefficients_ = min(self.n_coefficients_, (length + 1) // 2)
+        self.feature_plan_ = (channels, representation, magnitudes, 0 if circular else segments)
+        self.statistics_plan_ = self.ramps_ = None
+        if check_flag("statistics", self.statistics) and magnitudes:
+            flags = self.complex_input_, circular, is_centered(cases.values), self.unequal_lengths_
+            self.statistics_plan_ = (channels, length, *flags)
         features = self._features()
         bank = features.bank
         self.frequencies_ = features.spectrum.frequencies()
@@ -201,8 +243,29 @@ class FourierGMLVQ(PrototypeClassifier):
         self.envelope_frequencies_ = np.array([band.center for band in bank.bands], dtype=int)
         return features.packing()
 
-    def _packed_rows(self, array: Numbers) -> Floats:
-        return self._planned_features().packed_rows(array)
+    def _training_rows(self, cases: Cases, weights: Floats, job: Job) -> Floats:
+        features = self._planned_features()
+        rows = features.packed_rows(cases, job)
+        if features.statistics:
+            count = sum(block.size for block in features.statistics.blocks().values())
+            self.ramps_ = fit_ramps(rows[:, -count:], weights)
+            _core.series.replace_by_ranks(rows, self.ramps_, job)
+        return rows
+
+    def _packed_rows(self, cases: Cases, job: Job) -> Floats:
+        rows = self._planned_features().packed_rows(cases, job)
+        if self.ramps_ is not None:
+            _core.series.replace_by_ranks(rows, self.ramps_, job)
+        return rows
+
+    def _shifts(self) -> Shifts | None:
+        return self._planned_features().shifts() if self.shift_invariant_ else None
+
+    def _migrate(self, old_format: int) -> None:
+        super()._migrate(old_format)
+        if old_format == 1 and hasattr(self, "input_shape_"):
+            self.statistics_plan_ = self.ramps_ = self.sampling_rate_ = None
+            self.shift_invariant_ = self.unequal_lengths_ = False
 
     def _features(self) -> Features:
         check_is_fitted(self, "input_shape_")
@@ -210,7 +273,8 @@ class FourierGMLVQ(PrototypeClassifier):
 
     def _planned_features(self) -> Features:
         spectrum = Spectrum(self.input_shape_[-1], self.complex_input_, self.n_coefficients_)
-        return Features(spectrum, *self.feature_plan_)
+        statistics = Statistics(*self.statistics_plan_) if self.statistics_plan_ else None
+        return Features(spectrum, *self.feature_plan_, statistics, self.shift_invariant_)
 
     def _for_each_matrix(self, view: Callable[[Numbers], Numbers]) -> Numbers:
         check_is_fitted(self, "input_shape_")

@@ -9,8 +9,9 @@ from ..base import Floats, Ints, Job
 from ..series.arrays import Numbers, as_doubles
 from .recipe import Recipe
 from .records import Predictor, Samples, per_double
-from .scaling import Packing, absorb, find_scaling
-from .training import train
+from .scaling import Packing, Scaling, absorb, find_scaling
+from .subspace import Subspace
+from .training import Solution, train
 
 
 class Task(NamedTuple):
@@ -20,6 +21,14 @@ class Task(NamedTuple):
     packing: Packing
     counts: Ints  # prototypes of each class
     recipe: Recipe
+    start: Floats | None  # the user's packed prototypes
+
+    @property
+    def uses_subspace(self) -> bool:
+        return bool(self.packing.blocks) and self.recipe.metric != "diagonal"
+
+    def class_distances(self, predictor: Predictor, rows: Floats, job: Job) -> Floats:
+        return (self.packing.shifts or _core.lvq).class_distances(predictor, rows, job)
 
 
 class Model(NamedTuple):
@@ -31,19 +40,62 @@ class Model(NamedTuple):
     converged: bool
 
 
-def learn(task: Task, validation: Samples | None, job: Job) -> Model:
-    """Raises OverflowError if the validation rows are not finite once scaled."""
-    samples, total_weight, class_weight, packing, counts, recipe = task
-    scaling, rows = find_scaling(samples, packing, recipe.scale, total_weight, class_weight)
-    center, factor, pairs = scaling.center, scaling.factor, packing.pairs
-    if validation is not None:
+class Learner:
+    """A task's rows as training sees them, from which models of any penalty can be learned."""
+
+    def __init__(self, task: Task, job: Job) -> None:
+        self._task = task
+        samples, packing, recipe = task.samples, task.packing, task.recipe
+        self.scaling, rows = find_scaling(
+            samples, packing, recipe.scale, task.total_weight, task.class_weight
+        )
+        self._samples, self._subspace = samples._replace(rows=rows), None
+        self.pairs = packing.pairs
+        if task.uses_subspace:
+            count = min(max(task.total_weight, len(rows)), 1e6)
+            self._subspace = Subspace(self._samples, self.pairs, count, recipe.rank, job)
+            self._samples = samples._replace(rows=self._subspace.enter(rows))
+            self.pairs = self._subspace.pairs
+
+    def learn(self, recipe: Recipe, validation: Samples | None, job: Job) -> Model:
+        """Raises OverflowError if the validation rows are not finite once scaled."""
+        task, subspace = self._task, self._subspace
+        if validation is not None:
+            validation = validation._replace(rows=self._entered(validation.rows))
+        start = None if task.start is None else self._entered(task.start)
+        solution = train(
+            self._samples,
+            validation,
+            self.pairs,
+            task.counts,
+            task.total_weight,
+            recipe,
+            start,
+            job,
+        )
+        if subspace is not None:
+            prototypes = subspace.leave(solution.prototypes - (0 if start is None else start))
+            if task.start is not None:
+                prototypes += self._scaled(task.start)
+            omega = subspace.leave_matrices(solution.omega)
+            solution = solution._replace(prototypes=prototypes, omega=omega)
+        return _in_units_of_rows(solution, self.scaling, task, job)
+
+    def _scaled(self, rows: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
-            validation = validation._replace(rows=(validation.rows - center) * factor)
-            if not np.isfinite(np.einsum("ij,ij->", validation.rows, validation.rows)):
+            rows = (rows - self.scaling.center) * self.scaling.factor
+            if not np.isfinite(np.einsum("ij,ij->", rows, rows)):
                 raise OverflowError
-    offsets, omega, history, converged = train(
-        samples._replace(rows=rows), validation, pairs, counts, total_weight, recipe, job
-    )
+        return rows
+
+    def _entered(self, rows: Floats) -> Floats:
+        rows = self._scaled(rows)
+        return rows if self._subspace is None else self._subspace.enter(rows)
+
+
+def _in_units_of_rows(solution: Solution, scaling: Scaling, task: Task, job: Job) -> Model:
+    offsets, omega, history, converged = solution
+    center, factor, pairs, counts = scaling.center, scaling.factor, task.packing.pairs, task.counts
     omega, divisor = absorb(scaling, omega)
     offsets = offsets / np.where(factor > 0, factor, np.inf)
     prototypes = offsets / per_double(divisor, pairs)

@@ -9,6 +9,7 @@ from ..base import check_choice, check_integer, check_number
 from .records import Schedule
 
 MAX_MATRIX_DOUBLES = 2**24
+MAX_MATRIX_SIDE = 16_384
 _SOLVERS = ("lbfgs", "waypoint", "sgd")
 _ACTIVATIONS = ("identity", "sigmoid", "softplus", "swish")
 _RELEVANCES = ("full", "diagonal", "local")
@@ -25,6 +26,7 @@ class Recipe(NamedTuple):
     activation: str = "identity"
     beta: float = 1.0
     regularization: float = 0.0
+    chooses_penalty: bool = False  # then `regularization` is the strongest candidate
     metric: str = "euclidean"
     rank: int | None = None
 
@@ -47,7 +49,8 @@ class Recipe(NamedTuple):
         steps = (prototype_rate * prototype_step, omega_rate * omega_step)
         return Schedule(self.solver, self.max_iter, self.tol, *steps, self.seed)
 
-    def check_size(self, features: int, is_complex: bool, prototypes: int) -> None:
+    def check_size(self, features: int, is_complex: bool, prototypes: int, axes: int) -> None:
+        """`axes` is the number of directions in which the model trains."""
         if self.rank is not None and self.rank > features:
             raise ValueError(
                 f"n_components is {self.rank}, but there are only n_features={features}."
@@ -59,7 +62,7 @@ class Recipe(NamedTuple):
                 f"{MAX_MATRIX_DOUBLES:,} values. Use fewer of either."
             )
         matrices = {"full": 1, "local": prototypes}.get(self.metric, 0)
-        if (size := matrices * doubles * (self.rank or features)) > MAX_MATRIX_DOUBLES:
+        if (size := matrices * doubles * (self.rank or axes)) > MAX_MATRIX_DOUBLES:
             raise ValueError(
                 f"relevance={self.metric!r} on {features:,} features needs {size:,} values; the "
                 f"limit is {MAX_MATRIX_DOUBLES:,}. Lower n_components, or use relevance='diagonal'."
@@ -75,12 +78,14 @@ def glvq_recipe(model: Any) -> Recipe:
     rates = model.learning_rate
     pair = tuple(rates) if isinstance(rates, tuple | list) and len(rates) == 2 else (rates, rates)
     first, second = (check_number("learning_rate", rate, high=1e6) for rate in pair)
-    penalty = check_number("regularization", model.regularization, allow_zero=True)
+    is_chosen = isinstance(model.regularization, str) and model.regularization == "auto"
+    penalty = 1.0 if is_chosen else model.regularization
     return _shared(model, check_choice("solver", model.solver, _SOLVERS), (first, second))._replace(
         tol=check_number("tol", model.tol, allow_zero=True),
         activation=check_choice("activation", model.activation, _ACTIVATIONS),
         beta=check_number("beta", model.beta, high=1e6),
-        regularization=penalty,
+        regularization=check_number("regularization", penalty, allow_zero=True),
+        chooses_penalty=is_chosen,
     )
 
 
@@ -93,7 +98,9 @@ def gmlvq_recipe(model: Any) -> Recipe:
 
 
 def _shared(model: Any, solver: str, rates: tuple[float, float]) -> Recipe:
-    init = check_choice("init", model.init, ("kmeans", "mean"))
+    init = "given"
+    if isinstance(model.init, str) or not np.iterable(model.init):
+        init = check_choice("init", model.init, ("kmeans", "mean"))
     # Seeding a generator takes a tenth of a small fit, so only those that need one do it.
     needs_seed = solver in ("sgd", "lvq1") or init == "mean"
     seed = 0

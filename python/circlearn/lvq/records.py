@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from ..base import Floats, Ints
 from ..series.arrays import Numbers
 
+_GOLDEN_RATIO = 0.6180339887498949
+
 
 class Samples(NamedTuple):
     rows: Floats
@@ -20,6 +22,16 @@ class Samples(NamedTuple):
 
     def take(self, chosen: NDArray[Any]) -> "Samples":
         return Samples(self.rows[chosen], self.labels[chosen], self.weights[chosen])
+
+
+def spread_evenly(samples: Samples, most: int) -> Samples:
+    """At most so many of the rows, with the weight of all."""
+    if len(samples.rows) <= most:
+        return samples
+    # Multiples of the golden ratio spread evenly, and fall in step with no pattern of labels.
+    places = np.arange(most) * _GOLDEN_RATIO % 1 * len(samples.rows)
+    rows, labels, weights = samples.take(places.astype(np.intp))
+    return Samples(rows, labels, weights * (samples.weights.sum() / weights.sum()))
 
 
 class CostFunction(NamedTuple):
@@ -55,12 +67,14 @@ class Predictor(TypedDict):
     counts: Ints
 
 
+def split_fields(rows: Floats, pairs: int) -> tuple[Numbers, Floats]:
+    """The complex features, and the real ones."""
+    return np.ascontiguousarray(rows[..., : 2 * pairs]).view(np.complex128), rows[..., 2 * pairs :]
+
+
 def unpack(rows: Floats, pairs: int) -> Numbers:
     """One number for each feature."""
-    if not pairs:
-        return rows
-    paired = np.ascontiguousarray(rows[..., : 2 * pairs]).view(np.complex128)
-    return np.concatenate([paired, rows[..., 2 * pairs :]], axis=-1)
+    return np.concatenate(split_fields(rows, pairs), axis=-1) if pairs else rows
 
 
 def per_double(values: Floats, pairs: int) -> Floats:

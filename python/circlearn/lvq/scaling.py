@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from .. import _core
 from ..base import Floats, Ints, Job
 from ..series.arrays import Numbers
-from .records import Samples, per_double
+from .blocks import MOST_JUDGED_ROWS, weigh_blocks
+from .records import Samples, per_double, spread_evenly
+from .shifts import Shifts
 
 # Variation this small beside a feature's mean is the rounding error of that mean.
 _ROUNDING = 1e-13
@@ -36,7 +38,10 @@ class Packing(NamedTuple):
     pairs: int
     places: Ints  # the position of each public feature among the packed ones
     groups: Sequence[Group] = ()
-    emphasize: bool = False  # whether training stresses the features that separate the classes
+    emphasis: float = 0.0  # the power of η² that stresses the features that separate the classes
+    # Blocks to be weighed against each other. Such a model has many features, and uses a subspace.
+    blocks: Sequence[Ints] = ()
+    shifts: Shifts | None = None
 
 
 class Scaling(NamedTuple):
@@ -94,7 +99,7 @@ def find_scaling(
     samples: Samples, packing: Packing, scale: str | None, total_weight: float, class_weight: Floats
 ) -> tuple[Scaling, Floats]:
     """The scaling, and the rows as training sees them."""
-    pairs, _, groups, emphasize = packing
+    pairs, groups = packing.pairs, packing.groups
     center, rows, variance = center_rows(samples.rows, samples.weights, pairs)
     centered, squared_mean = samples._replace(rows=rows), per_feature(center**2, pairs)
     count = min(max(total_weight, len(rows)), 1e15)
@@ -102,8 +107,9 @@ def find_scaling(
     if scale != "standard":
         constant |= _rounding_noise(centered, variance, squared_mean, packing, count)
     emphasis = np.ones(len(variance))
-    if emphasize:
-        emphasis = np.sqrt(_explained(centered, variance, pairs, count) + _LEAST_SEPARATION)
+    if packing.emphasis:
+        explained = _explained(centered, variance, pairs, count)
+        emphasis = (explained + _LEAST_SEPARATION) ** packing.emphasis
     spread = variance
     if scale == "auto" and np.ptp(class_weight):  # these say what matters, and not what varies
         shares = samples.weights / class_weight[samples.labels]
@@ -114,11 +120,26 @@ def find_scaling(
         divisor[constant] = np.inf
     else:
         emphasis[constant] = 0
+    if packing.blocks:
+        emphasis *= _block_factors(centered, (emphasis > 0) / divisor, packing, count)
     # One factor for all features changes no label, and makes steps and penalties unit-free.
     unit = float(np.sqrt(np.mean(variance * (emphasis / divisor) ** 2))) or 1.0
     factor = per_double(emphasis / divisor / unit, pairs)
     rows *= factor
     return Scaling(center, divisor, emphasis, factor), rows
+
+
+def _block_factors(centered: Samples, factor: Floats, packing: Packing, count: float) -> Floats:
+    """For each feature. Rows are judged without the emphasis, which has seen their labels."""
+    some = spread_evenly(centered, MOST_JUDGED_ROWS)
+    owner = np.empty(len(factor))
+    for number, features in enumerate(packing.blocks):
+        owner[features] = number
+    owners = per_double(owner, packing.pairs)
+    columns = [np.flatnonzero(owners == number) for number in range(len(packing.blocks))]
+    scaled = some._replace(rows=some.rows * per_double(factor, packing.pairs))
+    squares = weigh_blocks(scaled, columns, count * len(some.rows) / len(centered.rows))
+    return np.sqrt(squares)[owner.astype(np.intp)]
 
 
 def _rounding_noise(

@@ -9,7 +9,7 @@ from scipy.linalg import block_diag, qr
 
 from ..base import Floats
 from ..series.arrays import Numbers, as_doubles
-from .records import unpack
+from .records import split_fields, unpack
 
 # Below this saving, finding the span costs more than it repays.
 _WORTHWHILE = 0.75
@@ -24,8 +24,8 @@ class Span:
     """Complex and real features get a basis each, so that real features stay real."""
 
     def __init__(self, rows: Floats, pairs: int) -> None:
-        self._split = 2 * pairs
-        self._complex, self._real = (_orthonormal_rows(part) for part in self._parts(rows))
+        self._whole_pairs = pairs
+        self._complex, self._real = (_orthonormal_rows(part) for part in split_fields(rows, pairs))
         self.pairs = len(self._complex)
         self._features = rows.shape[1] - pairs
         self._outside = self._features - self.pairs - len(self._real)
@@ -35,7 +35,7 @@ class Span:
         return np.append(np.ones(self._features - self._outside), np.sqrt(self._outside))
 
     def enter(self, rows: Floats, *, inside: bool = True) -> Floats:
-        paired, single = self._parts(rows)
+        paired, single = split_fields(rows, self._whole_pairs)
         within = np.hstack([as_doubles(paired @ self._complex.conj().T), single @ self._real.T])
         beyond = np.zeros(len(rows))
         if not inside:
@@ -54,10 +54,6 @@ class Span:
         diagonal = np.arange(self._features)
         whole[:, diagonal, diagonal] += level[:, 0]
         return np.asarray(whole)
-
-    def _parts(self, rows: Floats) -> tuple[Numbers, Floats]:
-        paired = np.ascontiguousarray(rows[:, : self._split]).view(np.complex128)
-        return paired, rows[:, self._split :]
 
 
 def _orthonormal_rows(rows: Numbers) -> Numbers:

@@ -18,10 +18,13 @@ _JITTER = 0.01
 _SPREAD_ROWS, _SPREAD_WEIGHT = 200, 0.1
 
 
-def count_prototypes(wanted: Any, classes: NDArray[Any], labels: Ints) -> Ints:
+def count_prototypes(wanted: Any, classes: NDArray[Any], labels: Ints, given: int | None) -> Ints:
+    """`given` is the number of starting prototypes, if the user has some."""
     name = "prototypes_per_class"
     if isinstance(wanted, str) and wanted == "auto":
         counts = np.clip(np.bincount(labels) // _AUTO_ROWS_EACH, 1, _AUTO_MOST).tolist()
+        if given is not None:
+            counts = [max(given // len(classes), 1)] * len(classes)
     elif isinstance(wanted, Mapping):
         if missing := [label for label in classes.tolist() if label not in wanted]:
             raise ValueError(f"{name} has no entry for the classes {missing}.")
@@ -32,6 +35,11 @@ def count_prototypes(wanted: Any, classes: NDArray[Any], labels: Ints) -> Ints:
             raise ValueError(f"{name} has {len(counts)} entries for {len(classes)} classes.")
     else:
         counts = [check_integer(name, wanted)] * len(classes)
+    if given not in (None, sum(counts)):
+        raise ValueError(
+            f"init has {given} prototypes, but {name}={wanted!r} makes {sum(counts)} for "
+            f"{len(classes)} classes. Give each class's number, and sort init as classes_ is sorted."
+        )
     if sum(counts) > MAX_PROTOTYPES:
         raise ValueError(
             f"{name} asks for {sum(counts):,} in all; the limit is {MAX_PROTOTYPES:,}."

@@ -30,21 +30,24 @@ def train(
     counts: Ints,
     total_weight: float,
     recipe: Recipe,
+    start: Floats | None,
     job: Job,
 ) -> Solution:
     rows, width = samples.rows.shape
     features = width - pairs
     dense = recipe.metric in ("full", "local")
-    full_rank = recipe.rank in (None, features)
+    full_rank = recipe.rank is None or recipe.rank >= features
     span, diagonal = None, np.ones(features)
-    if dense and full_rank and span_is_smaller(rows, width, pairs):
+    if dense and full_rank and start is None and span_is_smaller(rows, width, pairs):
         span = Span(samples.rows, pairs)
         pairs, diagonal = span.pairs, span.identity()
         samples = samples._replace(rows=span.enter(samples.rows))
         if validation is not None:
             validation = validation._replace(rows=span.enter(validation.rows, inside=False))
 
-    prototypes = start_prototypes(samples, counts, recipe.init, recipe.seed, job)
+    prototypes = start
+    if prototypes is None:
+        prototypes = start_prototypes(samples, counts, recipe.init, recipe.seed, job)
     omega: Numbers = diagonal / np.sqrt(features)
     if dense:
         if recipe.rank is None or full_rank:

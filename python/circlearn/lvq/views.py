@@ -7,8 +7,7 @@ import numpy as np
 from ..base import Floats
 from ..series.arrays import BATCH_VALUES, Numbers
 from .features import Features
-
-MAX_TIME_MATRIX_SIDE = 16_384
+from .recipe import MAX_MATRIX_SIDE
 
 
 def time_prototypes(features: Features, prototypes: Numbers) -> Numbers:
@@ -40,9 +39,9 @@ def time_relevances(features: Features, omega: Numbers, scale: Floats) -> Floats
 
 def time_relevance_matrix(features: Features, omega: Numbers, scale: Floats) -> Numbers:
     spectrum = features.spectrum
-    if (side := features.channels * spectrum.length) > MAX_TIME_MATRIX_SIDE:
+    if (side := features.channels * spectrum.length) > MAX_MATRIX_SIDE:
         raise ValueError(
-            f"The matrix would have {side:,} rows; the limit is {MAX_TIME_MATRIX_SIDE:,}. "
+            f"The matrix would have {side:,} rows; the limit is {MAX_MATRIX_SIDE:,}. "
             "time_relevances_ is its diagonal."
         )
     rows = np.concatenate(list(_time_rows(features, omega, scale))).reshape(-1, side)

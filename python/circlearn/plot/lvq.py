@@ -46,7 +46,7 @@ def prototypes(
     shapes = _one_channel(model, model.time_prototypes_ if in_time else model.prototypes_, channel)
     series, labels = shapes[:0], np.empty(0, dtype=object)
     if X is not None:
-        series = _one_channel(model, read_like_training(model, X, channels=in_time), channel)
+        series = _one_channel(model, read_like_training(model, X, series=in_time).values, channel)
         labels = _read_labels(y, len(series))
     drawn = panels(axes, len(names), sharey=True)
     for ax, name in zip(drawn, names, strict=True):

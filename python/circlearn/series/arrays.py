@@ -1,7 +1,7 @@
 """Arrays that may be real or complex."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,14 @@ Numbers: TypeAlias = NDArray[Any]  # float64 or complex128
 BATCH_VALUES = 2**21
 
 
+class _Rows(Protocol):
+    def __len__(self) -> int: ...
+    def __getitem__(self, rows: slice, /) -> Self: ...
+
+
+_Batch = TypeVar("_Batch", bound=_Rows)
+
+
 def as_doubles(numbers: Numbers) -> Floats:
     """Complex numbers as interleaved parts; real ones as they are."""
     return np.ascontiguousarray(numbers).view(np.float64)
@@ -22,7 +30,7 @@ def in_double_precision(array: Numbers, is_complex: bool) -> Numbers:
     return np.ascontiguousarray(array, np.complex128 if is_complex else np.float64)
 
 
-def in_batches(compute: Callable[[Numbers], Numbers], array: Numbers, step: int) -> Numbers:
+def in_batches(compute: Callable[[_Batch], Numbers], array: _Batch, step: int) -> Numbers:
     """The results for `step` rows at a time, joined without holding them all twice."""
     first = compute(array[:step])
     if len(array) <= step:

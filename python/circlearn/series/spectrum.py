@@ -21,6 +21,19 @@ def read_coefficient_count(wanted: Any, automatic: int, most: int, length: int) 
     return count
 
 
+@ends_before_exit
+def sum_waves(weights: Numbers, frequencies: Numbers, length: int, *, real: bool) -> Numbers:
+    """Σ weight · exp(2πi frequency · t / length) at each step t, or its real part."""
+    is_one_sided = real and 2 * frequencies.max(initial=0) < length
+    bins = np.zeros((*weights.shape[:-1], length // 2 + 1 if is_one_sided else length), complex)
+    if is_one_sided:
+        bins[..., frequencies] = weights * np.where(frequencies, 0.5, 1)
+        return np.asarray(fft.irfft(bins, length, norm="forward"))
+    bins[..., frequencies] = weights
+    waves = np.asarray(fft.ifft(bins, norm="forward"))
+    return waves.real if real else waves
+
+
 class Spectrum(NamedTuple):
     """Bins run from frequency 0 up for real series, and from the most negative for complex ones."""
 

@@ -1,5 +1,6 @@
 """Series to the coefficients of a basis, and back."""
 
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, Self
 
@@ -60,21 +61,23 @@ class BasisTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estima
 
     @all_or_nothing
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Record the shape of X: (cases, length) or (cases, channels, length)."""
-        read_training(self, X, channels=True)
-        length = self.input_shape_[-1]
-        self.n_features_out_ = self._prepare(length) * (self.n_features_in_ // length)
+        """Record the shape of X: (cases, length) or (cases, channels, length).
+
+        Series of unequal length are stretched to one, and gaps are interpolated.
+        """
+        read_training(self, X, series=True)
+        channels, length = (1, *self.input_shape_)[-2:]
+        self.n_features_out_ = self._prepare(length) * channels
         return self
 
     def transform(self, X: Any) -> Numbers:
         """One row of coefficients for each case, channel after channel."""
-        array = read_like_training(self, X, channels=True)
-        try:
-            return self._forward(array.reshape(-1, array.shape[-1])).reshape(
-                len(array), self.n_features_out_
-            )
-        except OverflowError:
-            raise unusable_values(array) from None
+        # Looking for gaps takes about as long as a few coefficients, so it waits for a NaN.
+        for seek_gaps in (False, True):
+            array = read_like_training(self, X, series=True, seek_gaps=seek_gaps).values
+            with suppress(OverflowError):
+                return self._forward(array.reshape(-1, array.shape[-1])).reshape(len(array), -1)
+        raise unusable_values(array)
 
     def inverse_transform(self, X: Any) -> Numbers:
         """The series that have these coefficients and no others, shaped as at fit."""
@@ -84,7 +87,7 @@ class BasisTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estima
             raise ValueError(
                 f"X has {array.shape[1]} coefficients; expected {self.n_features_out_}."
             )
-        channels = self.n_features_in_ // self.input_shape_[-1]
+        channels = (1, *self.input_shape_)[-2]
         try:
             series = self._backward(array.reshape(len(array) * channels, -1))
         except OverflowError:
@@ -97,8 +100,13 @@ class BasisTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estima
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = True
+        tags.input_tags.three_d_array = tags.input_tags.allow_nan = True
         return tags
+
+    def _migrate(self, old_format: int) -> None:
+        super()._migrate(old_format)
+        if old_format == 1 and hasattr(self, "input_shape_"):
+            self.unequal_lengths_ = False
 
 
 @public

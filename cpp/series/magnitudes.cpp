@@ -1,11 +1,11 @@
-#include "lvq/magnitudes.hpp"
+#include "series/magnitudes.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "support/product.hpp"
 
-namespace circlearn::lvq {
+namespace circlearn::series {
 namespace {
 
 constexpr Index kMagnitudeRows = 24;
@@ -79,4 +79,4 @@ RowMatrix root_magnitudes(const RowMatrixView& spectra, const FilterBank& bank) 
   return features;
 }
 
-}  // namespace circlearn::lvq
+}  // namespace circlearn::series

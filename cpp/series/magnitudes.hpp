@@ -3,7 +3,7 @@
 
 #include "support/arrays.hpp"
 
-namespace circlearn::lvq {
+namespace circlearn::series {
 
 struct Band {
   Index first;              // its lowest bin
@@ -20,4 +20,4 @@ struct FilterBank {
 // the bands' pooled envelopes.
 RowMatrix root_magnitudes(const RowMatrixView& spectra, const FilterBank& bank);
 
-}  // namespace circlearn::lvq
+}  // namespace circlearn::series
