@@ -29,7 +29,7 @@ each_field = pytest.mark.parametrize("is_complex", [False, True], ids=["real", "
 def exemptions(estimator):
     if isinstance(estimator, FourierTransformer | ChebyshevTransformer):
         return {"check_complex_data": "Complex series are supported."}
-    if isinstance(estimator, GLVQ | FourierGMLVQ):
+    if isinstance(estimator, GLVQ):
         return {}
     reason = "Equally relevant axes of `transform` are arbitrary; test_reliability compares scores."
     reason = "The solver is stochastic." if isinstance(estimator, LVQ1) else reason

@@ -70,7 +70,10 @@ def test_the_frequency_view(representation, is_complex, relevance):
     spectra = np.fft.fft(model.time_prototypes_)[..., model.frequencies_]
     np.testing.assert_allclose(model.frequency_prototypes_, spectra, atol=1e-10)
     parts = [model.frequency_relevances_, model.magnitude_relevances_, model.envelope_relevances_]
-    assert sum(part.sum() for part in parts) == pytest.approx(1)
+    blocks = model.block_relevances_
+    assert sum(shares.sum() for shares in blocks.values()) == pytest.approx(1)
+    for part, name in zip(parts, ("coefficients", "magnitudes", "envelopes"), strict=True):
+        np.testing.assert_allclose(part.reshape(2, -1).sum(axis=1), blocks[name])
     assert parts[1].shape == (2, len(model.magnitude_frequencies_))
     assert parts[2].shape == (2, len(model.envelope_frequencies_), 12)
 
@@ -80,7 +83,7 @@ def test_magnitudes_and_envelopes_of_a_modulated_tone(sign):
     turns = np.arange(240) / 240
     carrier = np.exp(2j * np.pi * sign * 24 * turns) if sign else np.cos(2 * np.pi * 24 * turns)
     series = (1 + 0.5 * np.cos(2 * np.pi * (turns - 3.5 / 12))) * carrier
-    model = FourierGMLVQ(max_iter=0).fit([series, 0 * series], [0, 1])
+    model = FourierGMLVQ(statistics=False, max_iter=0).fit([series, 0 * series], [0, 1])
     features = model.prototypes_[0, len(model.frequencies_) :].real
     magnitudes, envelopes = np.split(features, [len(model.magnitude_frequencies_)])
     single = np.abs(model.magnitude_frequencies_) < 48

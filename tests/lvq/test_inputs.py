@@ -6,7 +6,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from circlearn import GLVQ, GMLVQ, ChebyshevTransformer, FourierGMLVQ, FourierTransformer
+from circlearn import GLVQ, GMLVQ, LVQ1, ChebyshevTransformer, FourierGMLVQ, FourierTransformer
 from lvq_cases import MODELS, blobs
 
 each_model = pytest.mark.parametrize("make", MODELS.values(), ids=MODELS)
@@ -68,12 +68,18 @@ def test_a_cell_that_is_no_number_is_named(value):
         GMLVQ().fit(frame, y)
 
 
-@each_model
 @pytest.mark.parametrize(
-    ("value", "message"),
-    [(np.nan, "contains NaN"), (np.ma.masked, "contains NaN"), (-np.inf, "contains infinity")],
+    ("make", "value", "message"),
+    [
+        *[
+            (kind, gap, "contains NaN")
+            for kind in (LVQ1, GLVQ, GMLVQ)
+            for gap in (np.nan, np.ma.masked)
+        ],
+        *[(make, -np.inf, "contains infinity") for make in MODELS.values()],
+    ],
 )
-def test_a_gap_is_named_by_its_row(make, value, message):
+def test_an_unusable_value_is_named_by_its_row(make, value, message):
     X, y = blobs()
     model, X = make().fit(X, y), np.ma.masked_array(X)
     X[7, 2] = value
@@ -98,13 +104,11 @@ def test_extreme_values_are_refused(make):
         make().fit(X * 1e-200, y)
 
 
-@pytest.mark.parametrize(
-    "wrap", [list, pd.Series, lambda cases: [np.stack([case, case]) for case in cases]]
-)
-def test_unequal_lengths_are_named_by_their_row(wrap):
+@pytest.mark.parametrize("wrap", [list, pd.Series])
+def test_vectors_of_unequal_length_are_named_by_their_row(wrap):
     cases = [np.ones(8), np.zeros(8), np.ones(7), np.ones(8)]
     with pytest.raises(ValueError, match="row 2 has 7"):
-        FourierGMLVQ().fit(wrap(cases), [0, 1, 0, 1])
+        GMLVQ().fit(wrap(cases), [0, 1, 0, 1])
 
 
 @each_model
@@ -138,7 +142,8 @@ def test_faults_in_labels_and_weights(make):
         *[(name, "other") for name in ("solver", "activation", "relevance", "init", "scale")],
         *[(name, -1) for name in ("max_iter", "tol", "beta", "regularization", "n_segments")],
         ("representation", "wavelet"),
-        ("magnitudes", "yes"),
+        *[(name, "yes") for name in ("magnitudes", "statistics", "shift_invariant")],
+        ("sampling_rate", 0),
         ("n_jobs", 0),
     ],
 )

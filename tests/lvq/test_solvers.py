@@ -122,6 +122,8 @@ def test_the_span_of_the_data_gives_the_same_model(
 ):
     X, y = blobs(21, (40,), is_complex=is_complex, gap=0.3)
     model = kind(solver=solver, relevance=relevance, max_iter=8, random_state=0)
+    if kind is FourierGMLVQ:
+        model.statistics = False  # with them it trains in a subspace that is small already
     fits = []
     for in_span in (True, False):
         monkeypatch.setattr(training, "span_is_smaller", lambda *_, answer=in_span: answer)

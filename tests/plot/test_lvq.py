@@ -33,8 +33,50 @@ def test_prototypes_lie_over_their_own_classs_series():
     X, y = waves(30)
     model = FourierGMLVQ().fit(X, y)
     for label, ax in enumerate(plot.prototypes(model, X, y)):
-        drawn = [line.get_ydata() for line in ax.lines]
-        np.testing.assert_array_equal(drawn, [*X[y == label], model.time_prototypes_[label]])
+        drawn, own = [line.get_ydata() for line in ax.lines], X[y == label]
+        nearest = own[model.class_distances(own)[:, label].argmin()]
+        np.testing.assert_array_equal(drawn, [*own, nearest, model.time_prototypes_[label]])
+
+
+@pytest.mark.parametrize("domain", ["spectrum", "coefficients"])
+def test_spectra_are_drawn_in_hertz(domain):
+    X, y = waves(30)
+    model = FourierGMLVQ(sampling_rate=640, shift_invariant=True).fit(X, y)
+    for label, ax in enumerate(plot.prototypes(model, X, y, domain=domain)):
+        assert (ax.get_xlabel(), ax.get_ylim()[0]) == ("Frequency (Hz)", 0)
+        hertz, first = ax.lines[0].get_data()
+        np.testing.assert_allclose(first, np.abs(np.fft.fft(X[label]))[(hertz / 10).astype(int)])
+        assert hertz[ax.lines[-1].get_ydata().argmax()] == (30, 50, 80)[label]
+    assert plot.prototypes(model)[0].lines[0].get_xdata()[32] == 0.05
+
+
+def test_series_of_unequal_length_are_drawn_as_the_model_sees_them():
+    X, y = waves(30)
+    X = [series[: 64 - row] for row, series in enumerate(X)]
+    model = FourierGMLVQ(sampling_rate=640).fit(X, y)
+    ax = plot.prototypes(model, X, y)[1]
+    np.testing.assert_array_equal(ax.lines[0].get_ydata(), model.align(X)[1])
+    assert ax.get_xlabel() == "Time step"
+
+
+def test_the_shares_of_blocks_and_channels_add_up():
+    X, y = waves(60)
+    model = FourierGMLVQ().fit(np.stack([waves(60, seed=1)[0][y.argsort()], X], axis=1), y)
+    ax = plot.relevances(model)
+    noise, signal = ([bar.get_width() for bar in bars] for bars in ax.containers)
+    assert sum(noise) + sum(signal) == pytest.approx(1)
+    assert sum(signal) > 0.8
+    assert [text.get_text() for text in ax.get_yticklabels()] == list(model.block_features_)
+    assert sum(ax.lines[0].get_xdata()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("relevance", ["full", "diagonal", "local"])
+def test_the_matrix_and_its_eigenvalues(relevance):
+    model = GMLVQ(relevance=relevance).fit(*blobs())
+    matrix = model.relevance_matrix_.reshape(-1, 6, 6).mean(axis=0)
+    np.testing.assert_allclose(plot.relevances(model, "matrix").images[0].get_array(), matrix)
+    heights = [bar.get_height() for bar in plot.relevances(model, "eigenvalues").patches]
+    np.testing.assert_allclose(heights, np.linalg.eigvalsh(matrix)[::-1], atol=1e-12)
 
 
 def test_a_chosen_class_and_channel_of_complex_series():
@@ -52,10 +94,14 @@ def test_a_chosen_class_and_channel_of_complex_series():
 
 def test_relevances_in_each_domain():
     model = FourierGMLVQ().fit(*waves(30, 256))
-    coefficients, magnitudes = plot.relevances(model).lines
+    coefficients, magnitudes = plot.relevances(model, "frequency").lines
     np.testing.assert_array_equal(coefficients.get_ydata(), model.frequency_relevances_)
     np.testing.assert_array_equal(magnitudes.get_ydata(), model.magnitude_relevances_)
-    assert "Coefficients only" in plot.relevances(model, "time").get_title()
+    share = model.frequency_relevances_.sum()
+    assert f"Coefficients only: {share:.0%}" in plot.relevances(model, "time").get_title()
+    for domain in ("time", "frequency", "features", "eigenvalues"):
+        assert plot.relevances(model, domain).get_ylim()[0] == 0
+    assert plot.relevances(model, "matrix").images[0].get_array().shape == (len(model.scale_),) * 2
     image = plot.relevances(model, "envelopes").images[0]
     np.testing.assert_array_equal(image.get_array(), model.envelope_relevances_)
     steps = plot.relevances(model, "features").patches[0]

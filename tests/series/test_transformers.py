@@ -71,8 +71,8 @@ def test_errors_name_the_limit_or_the_row(kind, limit):
     transformer = kind(4).fit(X)
     with pytest.raises(ValueError, match="10 coefficients; expected 4"):
         transformer.inverse_transform(X)
-    X[3, 2] = np.nan
-    with pytest.raises(ValueError, match="Row 3 of X contains NaN"):
+    X[3, 2] = np.inf
+    with pytest.raises(ValueError, match="Row 3 of X contains infinity"):
         transformer.transform(X)
 
 
@@ -85,7 +85,7 @@ def test_many_long_series_agree_with_numpy(count, representation):
     transformer = FourierTransformer(count, representation=representation)
     assert np.abs(transformer.fit_transform(X) - expected).max() < 1e-11
     assert np.abs(transformer.inverse_transform(expected) - np.fft.irfft(kept, 90)).max() < 1e-11
-    X[-1, 7] = expected[-1, 7] = np.nan
+    X[-1, 7] = expected[-1, 7] = np.inf
     for call, given in [(transformer.transform, X), (transformer.inverse_transform, expected)]:
-        with pytest.raises(ValueError, match="Row 24999 of X contains NaN"):
+        with pytest.raises(ValueError, match="Row 24999 of X contains infinity"):
             call(given)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -22,14 +23,21 @@ from ..base import (
     start_job,
 )
 from ..base.labels import require_classes, require_label_count
-from ..series.arrays import BATCH_VALUES, Numbers, as_doubles, in_batches, in_double_precision
+from ..series.arrays import (
+    BATCH_VALUES,
+    Numbers,
+    as_doubles,
+    in_double_precision,
+    in_shared_batches,
+)
 from ..series.cases import Cases
 from ..series.reading import read_like_training, read_training, unusable_values
 from .axes import Space, find_axes, project
+from .blas import one_blas_thread
 from .holdout import fit_sharpness, hold_out
 from .model import Learner, Task
 from .recipe import MAX_MATRIX_SIDE, Recipe
-from .records import Predictor, Samples, per_double, unpack
+from .records import Predictor, Samples, each_alone, per_double, unpack
 from .scaling import Packing
 from .shifts import Shifts
 from .start import count_prototypes
@@ -56,6 +64,9 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
     def _packed_rows(self, cases: Cases, job: Job) -> Floats:
         return as_doubles(in_double_precision(cases.values, self.complex_input_))
 
+    def _batch_rows(self) -> int:
+        return BATCH_VALUES // self.n_features_in_ + 1
+
     def _shifts(self) -> Shifts | None:
         return None
 
@@ -74,7 +85,8 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
         )
         axes = min(most_axes(len(counts), recipe.rank), len(places)) if packing.blocks else None
         recipe.check_size(len(places), pairs > 0, int(counts.sum()), axes or len(places))
-        with start_job(self.n_jobs, self.verbose, type(self).__name__) as job:
+        blas = one_blas_thread() if packing.blocks else nullcontext()
+        with blas, start_job(self.n_jobs, self.verbose, type(self).__name__) as job:
             quiet = Job(job.threads)
             samples = Samples(self._training_rows(cases, weights, quiet), labels, weights)
             start = None if given is None else self._packed_rows(given, quiet)
@@ -161,8 +173,16 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
 
     def class_distances(self, X: Any) -> Floats:
         """The squared distance to each class's nearest prototype: (rows, classes)."""
+        return self._distances(X, (self._shifts() or _core.lvq).class_distances)
+
+    def prototype_distances(self, X: Any) -> Floats:
+        """The squared distance to each prototype: (rows, prototypes)."""
+        measure = (self._shifts() or _core.lvq).class_distances
+        return self._distances(X, lambda model, *rest: measure(each_alone(model), *rest))
+
+    def _distances(self, X: Any, measure: Callable[[Predictor, Floats, Job], Floats]) -> Floats:
         cases = self._read(X)
-        distances = self._measure((self._shifts() or _core.lvq).class_distances, cases)
+        distances = self._measure(measure, cases)
         if np.isnan(distances[:, 0].min()):
             raise unusable_values(cases.values)
         return distances
@@ -249,9 +269,11 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
         job, array = self._job(), cases.values
         if not (self._takes_series or self.complex_input_) and array.dtype == np.float64:
             return measure(self.predictor_, array, job)
-        step = BATCH_VALUES // max(array[0].size, len(self.scale_)) + 1
-        return in_batches(
-            lambda batch: measure(self.predictor_, self._packed_rows(batch, job), job), cases, step
+        return in_shared_batches(
+            lambda batch, part: measure(self.predictor_, self._packed_rows(batch, part), part),
+            cases,
+            self._batch_rows(),
+            job,
         )
 
     def __sklearn_tags__(self) -> Any:

@@ -67,7 +67,7 @@ class GLVQ(PrototypeClassifier):
     Minimises Σ f((d⁺ − d⁻) / (d⁺ + d⁻)) over the prototypes, where d⁺ and d⁻ are an example's
     squared Euclidean distances to the nearest prototype of its own class and of any other.
     This is `GMLVQ` with Λ held at I / n; it has the same parameters and attributes, but for
-    `relevance` and `n_components`.
+    `relevance` and `n_components`. `regularization` is 1 by default.
 
     Examples
     --------
@@ -85,7 +85,7 @@ class GLVQ(PrototypeClassifier):
         tol: float = 1e-5,
         activation: str = "sigmoid",
         beta: float = 10.0,
-        regularization: float = 1.0,
+        regularization: float | str = 1.0,
         learning_rate: float | tuple[float, float] = 1.0,
         init: Any = "kmeans",
         scale: str | None = "auto",

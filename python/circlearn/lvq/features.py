@@ -1,7 +1,7 @@
 """Series as the features of `FourierGMLVQ`.
 
-In public order these are the linear features, the magnitudes, the envelopes and the statistics, each
-channel by channel. Packed rows hold the same numbers, with the complex ones first.
+In public order these are the linear features, the magnitudes, the envelopes and the statistics,
+each channel by channel. Packed rows hold the same numbers, with the complex ones first.
 """
 
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import _core
 from ..base import Floats, Ints, Job
-from ..series.arrays import Numbers, as_doubles, in_batches, in_double_precision
+from ..series.arrays import Numbers, as_doubles, in_double_precision
 from ..series.cases import Cases
 from ..series.filters import FilterBank, filter_bank
 from ..series.spectrum import Spectrum
@@ -38,8 +38,6 @@ _NORMS_WITHOUT_STATISTICS = _NORMS | {"envelopes": 2.0}
 _EMPHASIS, _EMPHASIS_WITHOUT_STATISTICS = 0.75, 0.5
 # The square root turns single precision's rounding into about this share of a magnitude.
 _MAGNITUDE_NOISE = 1e-3
-# Spectra of this many values stay in the cache while their features are taken.
-_BATCH_VALUES = 2**16
 _NO_BANK = FilterBank(np.empty(0, np.int32), np.empty(0, np.int32), ())
 
 
@@ -111,22 +109,21 @@ class Features(NamedTuple):
 
     def packed_rows(self, cases: Cases, job: Job) -> Floats:
         """The statistics come last, and have yet to be ranked."""
-        array = cases.values
-        rows = in_batches(self._batch, array, _BATCH_VALUES // array[0].size + 1)
+        series = in_double_precision(cases.values, self.spectrum.is_complex)
+        parts = self._spectral_parts(series.reshape(-1, self.spectrum.length))
         if self.statistics:
-            rows = np.concatenate([rows, self.statistics.measure(cases, job)], axis=1)
-        return rows
+            parts.append(self.statistics.measure(Cases(series, cases.originals), job))
+        return np.concatenate([part.reshape(len(cases), -1) for part in parts], axis=1)
 
-    def _batch(self, array: Numbers) -> Floats:
+    def _spectral_parts(self, series: Numbers) -> list[Floats]:
         spectrum = self.spectrum
-        series = in_double_precision(array, spectrum.is_complex).reshape(-1, spectrum.length)
         if self.representation == "time" and not self.magnitudes:
-            return as_doubles(series).reshape(len(array), -1)
+            return [as_doubles(series)]
         bins = spectrum.analyze(series)
         parts = self._linear_parts(series, bins)
         if self.magnitudes:
             parts.append(_core.series.root_magnitudes(bins.view(np.float64), self.bank))
-        return np.concatenate([part.reshape(len(array), -1) for part in parts], axis=1)
+        return parts
 
     def _linear_parts(self, series: Numbers, bins: Numbers) -> list[Floats]:
         spectrum = self.spectrum

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from .. import _core
-from ..base import Floats, Job, check_choice, check_flag, check_integer, check_number, public
-from ..series.arrays import Numbers
+from ..base import Floats, Ints, Job, check_choice, check_flag, check_integer, check_number, public
+from ..series.arrays import Numbers, in_shared_batches
 from ..series.cases import Cases
 from ..series.ranks import Ramps, fit_ramps
 from ..series.reading import unusable_values
@@ -24,6 +24,9 @@ from .shifts import Shifts
 # "auto" keeps the most for up to three channels, and shares their sum among more.
 _AUTO_MOST, _AUTO_LEAST, _AUTO_TOTAL = 48, 12, 144
 _MAX_SEGMENTS = 256
+# A batch of series stays in the cache while its features are taken. A short series counts as
+# longer, since its features outnumber its values.
+_BATCH_VALUES, _LEAST_BATCH_LENGTH = 2**15, 128
 
 
 @public
@@ -33,7 +36,8 @@ class FourierGMLVQ(PrototypeClassifier):
     Each series x becomes its first coefficients cₖ = Σₜ xₜ exp(−2πi kt / length), and `GMLVQ`
     learns complex prototypes and a Hermitian relevance matrix on them, as in M. Straat et al.,
     "Prototypes and Matrix Relevance Learning in Complex Fourier Space". X is (cases, length) or
-    (cases, channels, length), real or complex.
+    (cases, channels, length), real or complex. It may be a list of series of unequal length, and
+    NaN is padding at either end and a gap elsewhere.
 
     Parameters
     ----------
@@ -50,30 +54,48 @@ class FourierGMLVQ(PrototypeClassifier):
     n_segments : int, default=12
         With `magnitudes`, the envelope of each octave band is averaged over this many segments of
         the series, and the square roots are features. 0 leaves them out.
+    statistics : bool, default=True
+        With `magnitudes`, adds the shape and modulation of the series and of each octave band, as
+        ranks. Blocks of features are then weighed by validation, and Λ is learned in the directions
+        that hold the class means and most of the variation.
+    shift_invariant : bool, default=False
+        The distance is the least over all circular shifts of the series, and for complex series
+        over a global phase too. Features that say where something happens are left out.
+    sampling_rate : float or None, default=None
+        Steps per second. Plots then show seconds and Hz; the model is the same.
     scale : {"sqrt", "standard", None}, default="sqrt"
         "sqrt" divides each feature by √σ and then balances channels and kinds of feature.
         "standard" divides by σ.
     prototypes_per_class : int, list, dict or "auto", default="auto"
     max_iter : int, default=50
     tol : float, default=1e-4
-    relevance, n_components, solver, activation, beta, regularization, learning_rate, init
+    init : {"kmeans", "mean"} or array, default="kmeans"
+        As in `GMLVQ`; an array holds series.
+    relevance, n_components, solver, activation, beta, regularization, learning_rate
         As in `GMLVQ`.
     class_weight, n_jobs, random_state, verbose
         As in `GMLVQ`.
 
     Attributes
     ----------
-    Those of `GMLVQ` cover the representation, then the magnitudes, then the envelopes. The ones
-    below have a channel axis if X had one, and relevances have a prototype axis if they are local.
+    Those of `GMLVQ` cover the representation, the magnitudes, the envelopes and the statistics.
+    Those below have a channel axis if X had one, and relevances a prototype axis if they are local.
 
+    block_features_
+        For each block of features by name, their positions as (channels, features).
+    block_relevances_, block_separations_
+        For each block, each channel's share of the trace of Λ, and of the
+        squared distances between prototypes of different classes.
+    unequal_lengths_
+        Whether the training series were stretched, to the length in `input_shape_`.
     n_coefficients_, frequencies_
         The number kept, and their frequencies in cycles per series.
     time_prototypes_, frequency_prototypes_
         The prototypes as series and as coefficients, in the units of X.
     time_relevances_, frequency_relevances_
-        The relevances of the representation; they leave out the magnitudes and envelopes.
-    magnitude_frequencies_, magnitude_relevances_
-        The middle frequency and the relevance of each magnitude.
+        The relevances of the representation; they leave out the other blocks.
+    magnitude_frequencies_, magnitude_prototypes_, magnitude_relevances_
+        The middle frequency of each magnitude, the prototypes' values of it, and its relevance.
     envelope_frequencies_, envelope_relevances_
         The centre of each band, and the relevances as (bands, segments).
 
@@ -117,7 +139,7 @@ class FourierGMLVQ(PrototypeClassifier):
         tol: float = 1e-4,
         activation: str = "sigmoid",
         beta: float = 10.0,
-        regularization: float = 1.0,
+        regularization: float | str = "auto",
         learning_rate: float | tuple[float, float] = 1.0,
         init: Any = "kmeans",
         class_weight: Any = None,
@@ -152,7 +174,7 @@ class FourierGMLVQ(PrototypeClassifier):
     def align(self, X: Any) -> Numbers:
         """The series as the model compares them: of one length, and without gaps.
 
-        With `shift_invariant`, each is also shifted, and if complex turned, to its nearest prototype.
+        With `shift_invariant`, each is also moved to where it best fits its nearest prototype.
         """
         cases, shifts = self._read(X), self._shifts()
         if shifts is None:
@@ -186,6 +208,11 @@ class FourierGMLVQ(PrototypeClassifier):
         return self._like_input(views.frequency_prototypes(self._features(), self.prototypes_))
 
     @property
+    def magnitude_prototypes_(self) -> Floats:
+        block = self._features().blocks()[1]
+        return self._like_input(np.maximum(self.prototypes_[:, block].real, 0) ** 2)
+
+    @property
     def time_relevances_(self) -> Floats:
         features = self._features()
         return self._like_input(
@@ -208,6 +235,23 @@ class FourierGMLVQ(PrototypeClassifier):
         features = self._features()
         flat = self._like_input(self.relevances_[..., features.blocks()[2]])
         return flat.reshape(*flat.shape[:-1], len(features.bank.bands), features.segments)
+
+    @property
+    def block_features_(self) -> dict[str, Ints]:
+        return self._features().named_blocks()
+
+    @property
+    def block_relevances_(self) -> dict[str, Floats]:
+        return self._by_block(np.atleast_2d(self.relevances_).mean(axis=0))
+
+    @property
+    def block_separations_(self) -> dict[str, Floats]:
+        check_is_fitted(self, "input_shape_")
+        model = self.omega_, self.scale_, self.prototypes_, self.prototype_labels_
+        return self._by_block(views.separations(*model))
+
+    def _by_block(self, shares: Floats) -> dict[str, Floats]:
+        return {name: shares[block].sum(axis=1) for name, block in self.block_features_.items()}
 
     def _recipe(self) -> Recipe:
         return gmlvq_recipe(self)
@@ -245,7 +289,7 @@ class FourierGMLVQ(PrototypeClassifier):
 
     def _training_rows(self, cases: Cases, weights: Floats, job: Job) -> Floats:
         features = self._planned_features()
-        rows = features.packed_rows(cases, job)
+        rows = in_shared_batches(features.packed_rows, cases, self._batch_rows(), job)
         if features.statistics:
             count = sum(block.size for block in features.statistics.blocks().values())
             self.ramps_ = fit_ramps(rows[:, -count:], weights)
@@ -253,13 +297,20 @@ class FourierGMLVQ(PrototypeClassifier):
         return rows
 
     def _packed_rows(self, cases: Cases, job: Job) -> Floats:
-        rows = self._planned_features().packed_rows(cases, job)
+        features = self._planned_features()
+        rows = in_shared_batches(features.packed_rows, cases, self._batch_rows(), job)
         if self.ramps_ is not None:
             _core.series.replace_by_ranks(rows, self.ramps_, job)
         return rows
 
+    def _batch_rows(self) -> int:
+        channels, length = (1, *self.input_shape_)[-2:]
+        return _BATCH_VALUES // (channels * max(length, _LEAST_BATCH_LENGTH)) + 1
+
     def _shifts(self) -> Shifts | None:
-        return self._planned_features().shifts() if self.shift_invariant_ else None
+        return (
+            self._planned_features().shifts() if getattr(self, "shift_invariant_", False) else None
+        )
 
     def _migrate(self, old_format: int) -> None:
         super()._migrate(old_format)

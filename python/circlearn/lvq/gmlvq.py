@@ -37,12 +37,14 @@ class GMLVQ(PrototypeClassifier):
     activation : {"sigmoid", "identity", "softplus", "swish"}, default="sigmoid"
         f(μ): 1 / (1 + exp(−βμ)), μ, log(1 + exp(βμ)) or μ / (1 + exp(−βμ)).
     beta : float, default=10
-    regularization : float, default=1
-        0 turns the penalty off.
+    regularization : float or "auto", default="auto"
+        "auto" is the weakest of 1, 0.1 and 0.01 that does no clear harm on held-out rows. 0 turns
+        the penalty off.
     learning_rate : float or (float, float), default=1
         Multiplies the solver's own first steps; a pair is for the prototypes and for Ω.
-    init : {"kmeans", "mean"}, default="kmeans"
-        Where prototypes start. Both give the class mean when a class has one prototype.
+    init : {"kmeans", "mean"} or array, default="kmeans"
+        Where prototypes start. Both give the class mean when a class has one prototype. An array
+        holds rows like those of X, sorted by class, and as many as `prototypes_per_class` says.
     scale : {"auto", "standard", "sqrt", None}, default="auto"
         "auto" and "standard" divide each feature by its standard deviation σ, and "sqrt" by √σ.
         A constant feature gets no weight; nor, except under "standard", does rounding noise.
@@ -69,6 +71,8 @@ class GMLVQ(PrototypeClassifier):
         "validation_cost", which has no penalty, and "validation_error".
     n_iter_, stop_reason_
         Epochs run, and "converged" or "max_iter".
+    regularization_
+        The penalty used.
     sharpness_
         The exponent of `predict_proba`.
 

@@ -4,6 +4,7 @@ A model lies closer to its training rows than to new ones, so those would favour
 it too confident. Instead brief models learn from half of the rows, and measure the other half.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -20,9 +21,12 @@ _MEASURED_ROWS = 1000
 _AMPLE_ROWS, _AMPLE_ROWS_EACH = 2000, 10
 # With fewer distinct rows, one half says too little, so the halves also change places.
 _FEW_ROWS = 200
-# The share of the epochs that the brief models get. All of them gave the same log loss.
-_EPOCHS = 0.2
+# The share of the epochs that the brief models get; all of them gave the same log loss. The harm of
+# a weak penalty takes longer to show, unless the model starts near its end, as in a subspace.
+_EPOCHS, _EPOCHS_TO_CHOOSE = 0.2, 0.5
 _PENALTIES = (1.0, 0.1, 0.01)
+# A penalty holds the relevances at their start, so it must earn its place by this margin.
+_STANDARD_ERRORS = 2.0
 
 
 class Verdict(NamedTuple):
@@ -31,34 +35,38 @@ class Verdict(NamedTuple):
 
 
 def hold_out(task: Task, scaling: Scaling, job: Job) -> Verdict:
-    """Weakens the penalty, if it is to be chosen, for as long as the held-out cost falls."""
+    """A chosen penalty is the weakest whose held-out cost is not clearly above the strongest's."""
     recipe, samples = task.recipe, task.samples
     penalties = _PENALTIES if recipe.chooses_penalty else (recipe.regularization,)
     if len(samples.rows) >= max(_AMPLE_ROWS, _AMPLE_ROWS_EACH * _count_parameters(task)):
         return Verdict(penalties[-1], None)
-    halves = _halves(
-        samples, (scaling.factor > 0) / per_double(scaling.divisor, task.packing.pairs)
-    )
+    halves = _halves(samples, scaling, task.packing.pairs)
     if not halves:
         return Verdict(penalties[0], None)
     learners = [Learner(_without(task, half), job) for half in halves]
     unseen = [spread_evenly(samples.take(half), _MEASURED_ROWS) for half in halves]
 
+    epochs = _EPOCHS_TO_CHOOSE if recipe.chooses_penalty and not task.uses_subspace else _EPOCHS
+
     def judge(penalty: float) -> Samples:
         brief = recipe._replace(
-            regularization=penalty, max_iter=int(np.ceil(_EPOCHS * recipe.max_iter))
+            regularization=penalty, max_iter=math.ceil(epochs * recipe.max_iter)
         )
         models = (learner.learn(brief, None, job) for learner in learners)
         parts = [_distances(task, *pair, job) for pair in zip(models, unseen, strict=True)]
         return Samples(*map(np.concatenate, zip(*parts, strict=True)))
 
-    chosen, distances = penalties[0], judge(penalties[0])
-    for penalty in penalties[1:]:
-        weaker = judge(penalty)
-        if _cost(weaker) > _cost(distances) - 1e-6:
-            break
-        chosen, distances = penalty, weaker
-    return Verdict(chosen, distances)
+    strongest = judge(penalties[0])
+    share = float(strongest.weights.sum())
+    weights = strongest.weights / share
+    count = max(len(weights), min(task.total_weight * share, _MEASURED_ROWS))
+    for penalty in reversed(penalties[1:]):
+        distances = judge(penalty)
+        rises = _costs(distances) - _costs(strongest)
+        rise = weights @ rises
+        if rise <= _STANDARD_ERRORS * np.sqrt(weights @ (rises - rise) ** 2 / count) + 1e-9:
+            return Verdict(penalty, distances)
+    return Verdict(penalties[0], strongest)
 
 
 def fit_sharpness(task: Task, model: Model, unseen: Samples | None, job: Job) -> float:
@@ -80,19 +88,22 @@ def _count_parameters(task: Task) -> int:
     return prototypes * width + omega
 
 
-def _cost(distances: Samples) -> float:
-    """The mean sigmoid of the margins, whatever the activation: it counts errors smoothly."""
-    margins: Floats = _core.lvq.margins(distances.rows, Job(1))
+def _costs(distances: Samples) -> Floats:
+    """A smooth count of errors. A weak penalty widens every margin, which is no gain in itself."""
+    margins = _core.lvq.margins(distances.rows, Job(1))
     own = margins[np.arange(len(margins)), distances.labels]
-    return float(distances.weights @ (1 - np.tanh(5 * own)) / 2)
+    size = np.sqrt(np.average(own**2, weights=distances.weights)) or 1.0
+    return np.asarray((1 - np.tanh(2 * own / size)) / 2)
 
 
-def _halves(samples: Samples, factor: Floats) -> list[NDArray[np.bool_]]:
+def _halves(samples: Samples, scaling: Scaling, pairs: int) -> list[NDArray[np.bool_]]:
     """The rows to hold out. Each class is dealt in its order along a line through the features.
 
     So the order of the rows does not matter, and copies of a row stay together.
     """
-    places = np.einsum("ij,j->i", samples.rows, factor * np.cos(np.arange(len(factor)) ** 2))
+    line = per_double(np.cos(np.arange(len(scaling.divisor)) ** 2) / scaling.divisor, pairs)
+    line[1 : 2 * pairs : 2] *= np.sin(np.arange(pairs) + 1)
+    places = np.einsum("ij,j->i", samples.rows, line * (scaling.factor > 0))
     order = np.lexsort((places, samples.labels))
     labels = samples.labels[order]
     ranks = np.append(0, np.cumsum((np.diff(places[order]) != 0) | (np.diff(labels) != 0)))

@@ -67,6 +67,11 @@ class Predictor(TypedDict):
     counts: Ints
 
 
+def each_alone(predictor: Predictor) -> Predictor:
+    """The same prototypes, each in a class of its own."""
+    return predictor | {"counts": np.ones(len(predictor["offsets"]), dtype=np.int32)}
+
+
 def split_fields(rows: Floats, pairs: int) -> tuple[Numbers, Floats]:
     """The complex features, and the real ones."""
     return np.ascontiguousarray(rows[..., : 2 * pairs]).view(np.complex128), rows[..., 2 * pairs :]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..base import Floats, Ints, Job
-from ..series.arrays import Numbers
+from ..series.arrays import Numbers, as_doubles
 from .blocks import MOST_JUDGED_ROWS, weigh_blocks
 from .records import Samples, per_double, spread_evenly
 from .shifts import Shifts
@@ -16,7 +16,7 @@ from .shifts import Shifts
 # Variation this small beside a feature's mean is the rounding error of that mean.
 _ROUNDING = 1e-13
 # The constant coefficient of z-normalised series is noise, and must not be scaled up to a signal.
-_FLOOR = 1e-4
+FLOOR = 1e-4
 # Rounding in the user's data: single precision beside a feature's own mean, and a residue of zero
 # beside the median feature, in the same units or in any.
 _SINGLE_PRECISION, _RESIDUE_IN_GROUP, _RESIDUE = 3e-7, 0.03, 1e-3
@@ -84,7 +84,7 @@ def divisors(
         if not own.any():
             continue
         least = noise * np.sqrt(squared_mean[features].mean())
-        floored = np.maximum(own, max(_FLOOR * own.max(), least))
+        floored = np.maximum(own, max(FLOOR * own.max(), least))
         result[features] = floored**power
         if scale == "sqrt":
             result[features] *= np.sqrt(floored.sum()) / weight
@@ -155,7 +155,7 @@ def _rounding_noise(
         median = np.sort(own)[(len(own) - 1) // 2]
         suspect[features] |= (own < ratio**2 * median) & (squared_mean[features] < 4 * own)
         if packing.groups:
-            negligible[features] = own < _FLOOR**2 * own.max()
+            negligible[features] = own < FLOOR**2 * own.max()
     if (suspect & ~negligible).any():
         # A feature in very small units looks the same, but tells the classes apart.
         chance = 4 * np.sqrt(2 * centered.labels.max() + 2) / count
@@ -184,4 +184,5 @@ def absorb(scaling: Scaling, omega: Numbers) -> tuple[Numbers, Floats]:
         with np.errstate(divide="ignore"):
             return omega, divisor / emphasis
     omega = omega * (emphasis if omega.ndim == 1 else emphasis[:, None])
-    return omega / np.linalg.norm(omega), divisor
+    omega *= 1 / np.linalg.norm(as_doubles(omega))
+    return omega, divisor

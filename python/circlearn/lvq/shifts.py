@@ -1,7 +1,7 @@
 """Distances that are the least over circular shifts, and over a global phase for complex series.
 
-Advancing a series by s steps multiplies its coefficient at frequency f by exp(2πi f s / length). The
-distance to a prototype is then a trigonometric polynomial in s, which one inverse FFT evaluates.
+Advancing a series by s steps multiplies its coefficient at frequency f by exp(2πi f s / length).
+The distance to a prototype is then a trigonometric polynomial in s, which one inverse FFT evaluates.
 """
 
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from .. import _core
 from ..base import Floats, Ints, Job
 from ..series.arrays import BATCH_VALUES, Numbers, as_doubles, in_batches
 from ..series.spectrum import sum_waves
-from .records import Predictor, Samples, split_fields
+from .records import Predictor, Samples, each_alone, split_fields
 
 _ALIGNING_ROUNDS = 4
 _BATCH_VALUES = BATCH_VALUES // 8
@@ -41,7 +41,8 @@ class Shifts(NamedTuple):
     def move(self, rows: Floats, steps: Floats, phases: Floats) -> Floats:
         """The packed rows of the series advanced by `steps` and turned by `phases`."""
         angles = np.outer(steps, 2 * np.pi * self.frequencies / self.length) + phases[:, None]
-        turned = self._coefficients(rows) * np.exp(1j * angles)[:, None]
+        with np.errstate(over="ignore", invalid="ignore"):
+            turned = self._coefficients(rows) * np.exp(1j * angles)[:, None]
         moved = as_doubles(turned.reshape(len(rows), self.pairs))
         return np.hstack([moved, rows[:, 2 * self.pairs :]])
 
@@ -86,7 +87,10 @@ class Shifts(NamedTuple):
         coefficients = coefficients * factor
         classes = [labels == label for label in range(len(counts))]
         means = np.array([self._aligned_mean(coefficients[own], weights[own]) for own in classes])
-        means = self._turned(means, self._aligned_mean(means, np.bincount(labels, weights)))
+        common = self._aligned_mean(means, np.bincount(labels, weights))
+        # Its peak goes to the middle, so that the model is the same however the rows were shifted.
+        pulse = np.exp(-2j * np.pi * self.frequencies * (self.length // 2) / self.length)
+        means = self._turned(means, self._turned(common[None], pulse))
 
         def aligned(rows: Floats, labels: Numbers) -> Floats:
             with np.errstate(over="ignore", invalid="ignore"):
@@ -127,9 +131,7 @@ class Shifts(NamedTuple):
         split, factor, projection = 2 * self.pairs, predictor["factor"], predictor["projection"]
         still = rows.copy()
         still[:, :split] = 0
-        each = predictor.copy()
-        each["counts"] = np.ones(len(predictor["offsets"]), dtype=np.int32)
-        at_zero = _core.lvq.class_distances(each, still, job)
+        at_zero = _core.lvq.class_distances(each_alone(predictor), still, job)
         moving = self._coefficients(rows[:, :split] * factor[:split])
         still = (still - predictor["center"]) * factor
         if len(projection) < len(factor):
@@ -164,7 +166,7 @@ class Shifts(NamedTuple):
         return np.asarray(sum_waves(by_lag, np.arange(count), self.length, real=True))
 
     def _least(self, cross: Numbers, own: Floats | float) -> Floats:
-        """(rows, 3, prototypes): the least of own + Re(phase · Σ cross · wave), its step and phase."""
+        """(rows, 3, prototypes): the least own + Re(phase Σ cross · wave), its step and phase."""
         waves = sum_waves(cross, self.frequencies, self.length, real=not self.free_phase)
         values = own - np.abs(waves) if self.free_phase else own + waves
         steps = values.argmin(axis=-1, keepdims=True)

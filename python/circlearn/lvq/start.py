@@ -38,7 +38,7 @@ def count_prototypes(wanted: Any, classes: NDArray[Any], labels: Ints, given: in
     if given not in (None, sum(counts)):
         raise ValueError(
             f"init has {given} prototypes, but {name}={wanted!r} makes {sum(counts)} for "
-            f"{len(classes)} classes. Give each class's number, and sort init as classes_ is sorted."
+            f"{len(classes)} classes. Give each class's number, and sort init by class."
         )
     if sum(counts) > MAX_PROTOTYPES:
         raise ValueError(

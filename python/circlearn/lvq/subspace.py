@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.linalg import eigh
-from scipy.linalg import block_diag
 
 from ..base import Floats, Job
 from ..series.arrays import Numbers, as_doubles
@@ -68,8 +67,13 @@ class Subspace:
     def leave_matrices(self, matrices: Numbers) -> Numbers:
         """A stack of Ωᵀ in the whole space, with a mean squared norm of 1."""
         paired, single = (basis.down for basis in self._bases)
-        whole = (block_diag(paired, single) if self._whole_pairs else single) @ matrices
-        return np.asarray(whole * (np.sqrt(len(whole)) / np.linalg.norm(whole)))
+        # Real numbers times complex ones, as one real product.
+        whole = (single @ as_doubles(matrices[:, self.pairs :])).view(matrices.dtype)
+        if self.pairs:
+            whole = np.concatenate([paired @ matrices[:, : self.pairs], whole], axis=1)
+        parts = as_doubles(whole).ravel()
+        whole *= np.sqrt(len(whole) / (parts @ parts))
+        return np.asarray(whole)
 
 
 def _whitened_basis(residuals: Numbers, means: Numbers, axes: int, shrinkage: float) -> _Basis:

@@ -8,6 +8,7 @@ from ..base import Floats
 from ..series.arrays import BATCH_VALUES, Numbers
 from .features import Features
 from .recipe import MAX_MATRIX_SIDE
+from .scaling import FLOOR
 
 
 def time_prototypes(features: Features, prototypes: Numbers) -> Numbers:
@@ -28,7 +29,15 @@ def frequency_prototypes(features: Features, prototypes: Numbers) -> Numbers:
 
 
 def time_relevances(features: Features, omega: Numbers, scale: Floats) -> Floats:
-    """The diagonal of `time_relevance_matrix`, as (channels, length), without forming it."""
+    """The diagonal of `time_relevance_matrix`, as (channels, length), without forming it.
+
+    A constant term that was only rounding noise is left out: its tiny scale would bury the rest.
+    """
+    if not features.in_time:
+        linear, scale = features.blocks()[0], scale.copy()
+        constant = linear[:, -features.spectrum.frequencies()[0]]
+        largest = np.where(np.isfinite(scale), scale, 0)[linear].max(axis=1)
+        scale[constant[scale[constant] <= 1.001 * FLOOR * largest]] = np.inf
     if omega.ndim == 1 and features.in_time:
         return np.asarray((omega / scale)[features.blocks()[0]] ** 2)
     total = np.zeros((features.channels, features.spectrum.length))
@@ -67,6 +76,28 @@ def frequency_relevances(features: Features, omega: Numbers) -> Floats:
     if not spectrum.is_complex:
         power[:, spectrum.unconstrained] *= 2
     return np.asarray(power[:, spectrum.kept] / spectrum.length)
+
+
+def separations(omega: Numbers, scale: Floats, prototypes: Numbers, labels: Numbers) -> Floats:
+    """Each feature's share of the squared distances between prototypes of different classes.
+
+    With δ the scaled difference of two of them, feature j has Re(δⱼ* (Λδ)ⱼ) of their distance.
+    """
+    scaled = (prototypes - prototypes.mean(axis=0)) / scale
+    apart = (labels[:, None] != labels).astype(np.float64)
+    if omega.ndim == 3:
+        differences = (scaled[others > 0] - own for own, others in zip(scaled, apart, strict=True))
+        total = sum(map(_terms, omega, differences), np.zeros(len(scale)))
+    else:
+        # Summed over pairs, δδᴴ is the prototypes' quadratic form in the Laplacian of `apart`.
+        total = _terms(omega, scaled, (np.diag(apart.sum(axis=1)) - apart) @ scaled)
+    return np.asarray(total / (total.sum() or 1))
+
+
+def _terms(omega: Numbers, left: Numbers, right: Numbers | None = None) -> Floats:
+    right = left if right is None else right
+    pulled = right * omega**2 if omega.ndim == 1 else right @ omega.T @ omega.conj()
+    return np.asarray((left.conj() * pulled).real.sum(axis=0))
 
 
 def _time_rows(features: Features, omega: Numbers, scale: Floats) -> Iterator[Numbers]:

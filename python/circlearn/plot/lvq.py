@@ -1,22 +1,34 @@
-"""What a prototype classifier has learned."""
+"""A prototype classifier's prototypes, among its data, and the course of its training."""
 
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base import check_choice, check_integer
-from ..base.pipelines import final_step
-from ..lvq.classifier import PrototypeClassifier
+from .. import _core
+from ..base import check_choice
+from ..series.arrays import as_doubles, in_double_precision
+from ..series.filters import filter_bank
 from ..series.reading import read_like_training
-from .canvas import add_bars, class_colour, legend, literal, one_axes, panels
+from ..series.spectrum import Spectrum
+from .canvas import INK, class_colour, legend, literal, one_axes, panels
+from .lvq_axes import (
+    check_channel,
+    frequency_axis,
+    is_of_series,
+    one_channel,
+    prototype_model,
+    time_axis,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MAX_PANELS, _MAX_NAMED_FEATURES, _MAX_LEGEND = 64, 40, 30
+_MAX_PANELS, _MAX_LEGEND = 64, 30
 _MAX_SERIES, _MAX_POINTS = 30, 20_000
 _MARKERS = "os^Dv"
+_OTHERS: dict[str, Any] = {"color": "0.7", "alpha": 0.4, "linewidth": 0.6}
+_NEAREST: dict[str, Any] = {"color": INK, "linewidth": 0.7}
 
 
 def prototypes(
@@ -26,64 +38,52 @@ def prototypes(
     *,
     classes: Any = None,
     channel: int = 0,
+    domain: str | None = None,
     axes: Any = None,
 ) -> "list[Axes]":
     """One panel per class: its prototypes, over up to 30 of its series from X and y.
 
-    `classes` picks the panels, at most 64. Imaginary parts are dashed.
+    The series nearest to each prototype is dark. A prototype is smooth, and averages out whatever
+    has no fixed phase; that series shows it. For a `FourierGMLVQ`, `domain` is "time" (its
+    default), "spectrum" for the magnitudes that the model compares, or "coefficients" for those of
+    the prototypes' own coefficients. `classes` picks the panels, at most 64. Imaginary parts are
+    dashed.
 
     >>> from circlearn import FourierGMLVQ, plot
     >>> X, y = [[0, 1, 0, -1], [1, 0, -1, 0]], ["sine", "cosine"]
     >>> [ax.get_title() for ax in plot.prototypes(FourierGMLVQ().fit(X, y), X, y)]
     ['cosine', 'sine']
     """
-    model, X = _prototype_model(model, X)
+    model, X = prototype_model(model, X)
     known = model.classes_.tolist()
     names = known if classes is None else np.ravel(np.array(classes, dtype=object)).tolist()
     if not 0 < len(names) <= _MAX_PANELS or any(name not in known for name in names):
         raise ValueError(f"Pass as classes from 1 to {_MAX_PANELS} of {known}; got {classes!r}.")
-    in_time = hasattr(model, "frequencies_")
-    shapes = _one_channel(model, model.time_prototypes_ if in_time else model.prototypes_, channel)
-    series, labels = shapes[:0], np.empty(0, dtype=object)
+    domains = ("time", "spectrum", "coefficients") if is_of_series(model) else ("features",)
+    domain = check_choice("domain", domain or domains[0], domains)
+    check_channel(model, channel)
+    series = distances = labels = None
     if X is not None:
-        series = _one_channel(model, read_like_training(model, X, series=in_time).values, channel)
-        labels = _read_labels(y, len(series))
+        series = model.align(X) if is_of_series(model) else read_like_training(model, X).values
+        distances, labels = model.prototype_distances(X), _read_labels(y, len(series))
     drawn = panels(axes, len(names), sharey=True)
     for ax, name in zip(drawn, names, strict=True):
-        members = np.flatnonzero(labels == name)
-        members = members[:: len(members) // (_MAX_SERIES + 1) + 1]
-        _draw_series(ax, series[members], color="0.6", alpha=0.4, linewidth=0.6)
+        own = np.flatnonzero(model.prototype_labels_ == name)
+        places, shapes = _prototype_curves(model, domain, channel, ax)
+        members = np.flatnonzero(labels == name) if labels is not None else own[:0]
+        if series is not None and distances is not None and len(members):
+            nearest = np.unique(members[distances[np.ix_(members, own)].argmin(axis=0)])
+            some = members[:: len(members) // (_MAX_SERIES + 1) + 1]
+            for rows, style in ((some, _OTHERS), (nearest, _NEAREST)):
+                curves = _series_curves(model, domain, one_channel(model, series[rows], channel))
+                _draw_series(ax, places, curves, **style)
         color = _style(known.index(name))["color"]
-        _draw_series(ax, shapes[model.prototype_labels_ == name], color=color, linewidth=1.6)
-        ax.set(title=literal(name), xlabel="Time step" if in_time else "Feature")
+        _draw_series(ax, places, shapes[own], color=color, linewidth=1.6)
+        ax.set_title(literal(name))
+    if domain in ("spectrum", "coefficients"):
+        for ax in drawn:
+            ax.set_ylim(0, 1.05 * max(each.dataLim.y1 for each in drawn) or 1)
     return drawn
-
-
-def relevances(
-    model: Any, domain: str | None = None, *, channel: int = 0, ax: "Axes | None" = None
-) -> "Axes":
-    """The diagonal of the relevance matrix; local matrices are averaged.
-
-    `domain` is "features", or for a `FourierGMLVQ` also "frequency" (its default), "time" or
-    "envelopes".
-
-    >>> from circlearn import FourierGMLVQ, plot
-    >>> model = FourierGMLVQ().fit([[0, 1, 0, -1], [1, 0, -1, 0]], [0, 1])
-    >>> plot.relevances(model, "time").get_xlabel()
-    'Time step'
-    """
-    model, _ = _prototype_model(model)
-    views = {"features": _by_feature}
-    if hasattr(model, "frequencies_"):
-        views = {"frequency": _by_frequency, "time": _by_time, "envelopes": _by_envelope, **views}
-    draw = views[check_choice("domain", domain or next(iter(views)), views)]
-    if draw is _by_envelope and not len(model.envelope_frequencies_):
-        raise ValueError("This model has no envelopes; they need magnitudes=True and n_segments.")
-    _check_channel(model, channel)
-    ax = one_axes(ax, fit_labels=draw is _by_envelope or hasattr(model, "feature_names_in_"))
-    ax.set_ylabel("Relevance")
-    draw(model, channel, ax)
-    return ax
 
 
 def projection(model: Any, X: Any, y: Any = None, *, ax: "Axes | None" = None) -> "Axes":
@@ -96,7 +96,7 @@ def projection(model: Any, X: Any, y: Any = None, *, ax: "Axes | None" = None) -
     >>> plot.projection(GMLVQ().fit(X, y), X, y).get_xlabel()
     'First discriminative axis'
     """
-    model, X = _prototype_model(model, X)
+    model, X = prototype_model(model, X)
     centers, rows = model.transform_prototypes(), model.project(X)
     labels = model.predict(X) if y is None else _read_labels(y, len(rows))
     if len(rows) > _MAX_POINTS:
@@ -124,7 +124,7 @@ def learning_curves(model: Any, *, axes: Any = None) -> "list[Axes]":
     >>> [ax.get_ylabel() for ax in plot.learning_curves(GMLVQ().fit([[0], [1]], [0, 1]))]
     ['Cost', 'Error']
     """
-    model, _ = _prototype_model(model)
+    model, _ = prototype_model(model)
     drawn = panels(axes, 2)
     for ax, measure in zip(drawn, ("cost", "error"), strict=True):
         ax.plot(model.history_[measure], label="training")
@@ -134,17 +134,6 @@ def learning_curves(model: Any, *, axes: Any = None) -> "list[Axes]":
         ax.locator_params(axis="x", integer=True)
     drawn[-1].legend()
     return drawn
-
-
-def _prototype_model(model: Any, X: Any = None) -> tuple[Any, Any]:
-    model, X = final_step(model, X)
-    if not isinstance(model, PrototypeClassifier):
-        raise TypeError(
-            "This plot needs a FourierGMLVQ, GMLVQ, GLVQ or LVQ1, or a pipeline or search that "
-            f"ends in one; got {type(model).__name__}. For a model that takes periods, use "
-            "plot.effects."
-        )
-    return model, X
 
 
 def _style(position: int) -> dict[str, Any]:
@@ -157,69 +146,41 @@ def _read_labels(y: Any, rows: int) -> NDArray[Any]:
     return np.ravel(y)
 
 
-def _check_channel(model: Any, channel: int) -> None:
-    check_integer("channel", channel, low=0, high=(1, *model.input_shape_)[-2] - 1)
+def _prototype_curves(
+    model: Any, domain: str, channel: int, ax: "Axes"
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Labels the axes, and gives the places along them and each prototype's values there."""
+    if domain == "features":
+        ax.set_xlabel("Feature")
+        return np.arange(model.n_features_in_), model.prototypes_
+    if domain == "time":
+        return time_axis(model, ax), one_channel(model, model.time_prototypes_, channel)
+    ax.set_ylabel("Magnitude")
+    if _shows_coefficients(model, domain):
+        cycles, values = model.frequencies_, np.abs(model.frequency_prototypes_)
+    else:
+        cycles, values = model.magnitude_frequencies_, model.magnitude_prototypes_
+    return frequency_axis(model, ax, cycles), one_channel(model, values, channel)
 
 
-def _one_channel(model: Any, values: NDArray[Any], channel: int) -> NDArray[Any]:
-    _check_channel(model, channel)
-    return values[:, channel] if len(model.input_shape_) == 2 else values
+def _series_curves(model: Any, domain: str, series: NDArray[Any]) -> NDArray[Any]:
+    if domain in ("features", "time"):
+        return series
+    spectrum = Spectrum(series.shape[-1], model.complex_input_, model.n_coefficients_)
+    bins = spectrum.analyze(in_double_precision(series, model.complex_input_))
+    if _shows_coefficients(model, domain):
+        return np.asarray(np.abs(bins[:, spectrum.kept]))
+    return _core.series.root_magnitudes(as_doubles(bins), filter_bank(spectrum, 0)) ** 2
 
 
-def _draw_series(ax: "Axes", rows: NDArray[Any], **style: Any) -> None:
-    if len(rows):
-        ax.plot(rows.real.T, **style)
-        if np.iscomplexobj(rows):
-            ax.plot(rows.imag.T, linestyle="--", **style)
+def _shows_coefficients(model: Any, domain: str) -> bool:
+    return domain == "coefficients" or not len(model.magnitude_frequencies_)
 
 
-def _profile(model: Any, values: NDArray[Any], channel: int) -> NDArray[Any]:
-    values = values if model.omega_.ndim == 3 else values[None]
-    return np.asarray(_one_channel(model, values, channel).mean(axis=0))
-
-
-def _by_feature(model: Any, channel: int, ax: "Axes") -> None:
-    values = np.atleast_2d(model.relevances_).mean(axis=0)
-    ax.set_xlabel("Feature")
-    if len(values) > _MAX_NAMED_FEATURES:
-        ax.stairs(values, np.arange(len(values) + 1) - 0.5, fill=True)
-        return
-    add_bars(ax, np.arange(len(values)), 0.8, 0.0, values, "C0")
-    ax.set_ylim(bottom=0)
-    ax.locator_params(axis="x", integer=True)
-    if hasattr(model, "feature_names_in_") and not hasattr(model, "frequencies_"):
-        names = [literal(name) for name in model.feature_names_in_]
-        ax.set_xticks(range(len(values)), names, rotation=45, ha="right", rotation_mode="anchor")
-
-
-def _by_time(model: Any, channel: int, ax: "Axes") -> None:
-    ax.plot(_profile(model, model.time_relevances_, channel))
-    ax.set_xlabel("Time step")
-    if len(model.magnitude_frequencies_):
-        ax.set_title("Coefficients only, no magnitudes", fontsize="medium")
-
-
-def _by_frequency(model: Any, channel: int, ax: "Axes") -> None:
-    shares = _profile(model, model.frequency_relevances_, channel)
-    ax.plot(model.frequencies_, shares, marker=".", label="coefficients")
-    if len(frequencies := model.magnitude_frequencies_):
-        shares = _profile(model, model.magnitude_relevances_, channel)
-        ax.plot(frequencies, shares, marker=".", label="magnitudes")
-        ax.legend()
-        if frequencies[-1] > 2 * model.n_coefficients_:
-            ax.set_xscale("symlog", linthresh=10)
-            ax.xaxis.set_major_formatter("{x:g}")
-            ax.set_xlim(1.1 * min(frequencies[0], -0.3), 1.1 * frequencies[-1])
-    ax.set(xlabel="Frequency (cycles per series)", ylim=(0, None))
-
-
-def _by_envelope(model: Any, channel: int, ax: "Axes") -> None:
-    shares = _profile(model, model.envelope_relevances_, channel)
-    extent = (0, model.input_shape_[-1], -0.5, len(shares) - 0.5)
-    image = ax.imshow(shares, origin="lower", aspect="auto", extent=extent, vmin=0)
-    ax.set_yticks(range(len(shares)), model.envelope_frequencies_)
-    ax.set(xlabel="Time step", ylabel="Band (cycles per series)")
-    ax.figure.colorbar(image, ax=ax, label="Relevance")
+def _draw_series(ax: "Axes", places: NDArray[Any], rows: NDArray[Any], **style: Any) -> None:
+    ax.plot(places, rows.real.T, **style)
+    if np.iscomplexobj(rows):
+        ax.plot(places, rows.imag.T, linestyle="--", **style)
 
 
 def _plane(rows: NDArray[Any], centers: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:

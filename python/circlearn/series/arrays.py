@@ -6,7 +6,8 @@ from typing import Any, Protocol, Self, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base import Floats
+from ..base import Floats, Job
+from ..base.tasks import run_tasks
 
 Numbers: TypeAlias = NDArray[Any]  # float64 or complex128
 # Work on this many values at a time bounds memory, and lets Ctrl-C in.
@@ -28,6 +29,22 @@ def as_doubles(numbers: Numbers) -> Floats:
 
 def in_double_precision(array: Numbers, is_complex: bool) -> Numbers:
     return np.ascontiguousarray(array, np.complex128 if is_complex else np.float64)
+
+
+def in_shared_batches(
+    compute: Callable[[_Batch, Job], Numbers], rows: _Batch, step: int, job: Job
+) -> Numbers:
+    """As `in_batches`, with the batches side by side on the job's threads."""
+    if len(rows) <= 2 * step:
+        return compute(rows, job)
+    first = compute(rows[:1], job)
+    result = np.empty((len(rows), *first.shape[1:]), first.dtype)
+
+    def fill(start: int, part: Job) -> None:
+        result[start : start + step] = compute(rows[start : start + step], part)
+
+    run_tasks(fill, range(0, len(rows), step), job)
+    return result
 
 
 def in_batches(compute: Callable[[_Batch], Numbers], array: _Batch, step: int) -> Numbers:

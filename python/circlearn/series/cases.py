@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .arrays import Numbers, in_double_precision
 
-# The common length is this quantile of the lengths, so that one long series costs the others nothing.
+# The common length is this quantile of the lengths, so one long series costs the others nothing.
 _LENGTH_QUANTILE = 0.9
 
 

@@ -8,7 +8,7 @@ from ..base import Floats
 
 _LEVELS = np.linspace(0, 1, 9)
 # A spread this small beside the values themselves is the rounding of single precision.
-_ROUNDING = 1e-6
+_ROUNDING = 1e-5
 # Tied quantiles would make a step, on which rounding would decide. It gets at least this width, as
 # a share of the interquartile range and of the whole range.
 _LEAST_OF_QUARTILES, _LEAST_OF_RANGE = 1e-3, 1e-6

@@ -7,10 +7,11 @@ import functools
 from typing import NamedTuple
 
 import numpy as np
+from scipy.fft import next_fast_len
 
 from .. import _core
 from ..base import Floats, Ints, Job
-from .arrays import Numbers, in_batches, in_double_precision
+from .arrays import Numbers, in_double_precision
 from .cases import Cases
 from .filters import FilterBank
 from .spectrum import Spectrum
@@ -48,6 +49,11 @@ class Statistics(NamedTuple):
     centered: bool  # every training series had a mean of 0, so an offset means nothing
     own_rate: bool  # lengths differed, so the series are also measured before they are stretched
 
+    @property
+    def padded_length(self) -> int:
+        """That of the envelope's FFT, which is several times as slow for a large prime."""
+        return self.length if self.circular else int(next_fast_len(self.length, real=True))
+
     def octaves(self) -> Octaves:
         signals = self.channels * (_SIGNALS_OF_COMPLEX if self.is_complex else 1)
         bands = min(max(self.length.bit_length() - 2, 1), _MOST_BANDS)
@@ -60,18 +66,17 @@ class Statistics(NamedTuple):
 
     def measure(self, cases: Cases, job: Job) -> Floats:
         """(cases, statistics), channel after channel."""
-        step = _BATCH_VALUES // (self.channels * self.length) + 1
         with np.errstate(over="ignore", invalid="ignore"):
-            return in_batches(lambda batch: self._measure_batch(batch, job), cases, step)
+            return self._measure(cases, job)
 
-    def _measure_batch(self, cases: Cases, job: Job) -> Floats:
+    def _measure(self, cases: Cases, job: Job) -> Floats:
         count, octaves = len(cases), self.octaves()
         series = self._prepared(cases.values.reshape(count, self.channels, -1))
         signals = self._real_signals(series)
         parts = [
             _core.series.band_statistics(signals.reshape(count, -1), octaves, job),
             np.sort(signals)[..., _quantile_places(self.length)],
-            _envelope_spectrum(np.abs(series if self.is_complex else self._steps(series))),
+            self._envelope_spectrum(np.abs(series if self.is_complex else self._steps(series))),
         ]
         if self.is_complex:
             parts.append(_spectral_lines(series))
@@ -86,6 +91,16 @@ class Statistics(NamedTuple):
         found = _core.series.band_statistics(signals, octaves._replace(windows=0), Job(1))
         lengths = np.full((self.channels, 1), case.shape[-1])
         return np.hstack([found.reshape(self.channels, -1), lengths])
+
+    def _envelope_spectrum(self, envelopes: Floats) -> Floats:
+        """How deeply each envelope is modulated, in runs of frequencies of equal ratio."""
+        envelopes = envelopes.reshape(-1, self.length)
+        means = envelopes.mean(axis=1, keepdims=True)
+        padded = np.zeros((len(envelopes), self.padded_length))
+        np.subtract(envelopes, means, out=padded[:, : self.length])
+        bins = Spectrum(self.padded_length, False, 1).analyze(padded).view(np.float64)
+        roots = _core.series.root_magnitudes(bins, _envelope_runs(self.padded_length))
+        return np.asarray(roots / np.sqrt(np.maximum(means, 1e-300)))
 
     def _prepared(self, series: Numbers) -> Numbers:
         series = in_double_precision(series, self.is_complex)
@@ -122,7 +137,7 @@ def _blocks(statistics: Statistics) -> dict[str, Ints]:
     octaves = statistics.octaves()
     signals = octaves.channels // statistics.channels
     kinds = octaves.kinds() * signals + ["values"] * len(_QUANTILES) * signals
-    kinds += ["modulation"] * len(_envelope_runs(statistics.length).starts)
+    kinds += ["modulation"] * len(_envelope_runs(statistics.padded_length).starts)
     kinds += ["lines"] * (_POWERS * _LINES_EACH * statistics.is_complex)
     if statistics.own_rate:
         kinds += ["own rate"] * len(octaves._replace(windows=0).kinds()) * signals + ["length"]
@@ -140,14 +155,6 @@ def _quantile_places(length: int) -> Ints:
 def _envelope_runs(length: int) -> FilterBank:
     edges = np.unique(np.geomspace(1, length // 2 + 1, _ENVELOPE_RUNS + 1).round().astype(np.int32))
     return FilterBank(edges[:-1], edges[1:], ())
-
-
-def _envelope_spectrum(envelopes: Floats) -> Floats:
-    """How deeply each envelope is modulated, in runs of frequencies of equal ratio."""
-    length = envelopes.shape[-1]
-    bins = Spectrum(length, False, 1).analyze(envelopes.reshape(-1, length))
-    roots = _core.series.root_magnitudes(bins.view(np.float64), _envelope_runs(length))
-    return np.asarray(roots / np.sqrt(np.maximum(bins[:, :1].real, 1e-300)))
 
 
 def _spectral_lines(series: Numbers) -> Floats:
