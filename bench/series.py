@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-# The sets on which the defaults of FourierGMLVQ were chosen.
+# The sets on which the first defaults of FourierGMLVQ were chosen.
 UCR_SETS = [
     "Adiac",
     "ArrowHead",
@@ -25,7 +25,9 @@ UCR_SETS = [
     "SwedishLeaf",
     "Symbols",
 ]
-COMPLEX_SET = "Ionosphere"
+# Closed outlines, on which any starting point is as good as another.
+OUTLINE_SETS = ["Adiac", "ArrowHead", "FacesUCR", "Fish", "OSULeaf", "SwedishLeaf"]
+COMPLEX_SET, LARGE_SET = "Ionosphere", "Crop"
 UCR_CREDIT = (
     'The sets are from H. A. Dau et al., "The UCR time series archive", with their default splits.'
 )
@@ -70,29 +72,15 @@ def load_series(data: Path | None, name: str) -> SeriesSplit:
         X, y = synthetic_series(400, seed=sum(name.encode()))
         return SeriesSplit(f"synthetic for {name}", X[:100], y[:100], X[100:], y[100:])
     with np.load(data / "series" / f"{name}.npz") as arrays:
-        split = SeriesSplit(name, *(arrays[part] for part in SeriesSplit._fields[1:]))
-    if not (np.isnan(split.X_train).any() or np.isnan(split.X_test).any()):
-        return split
-    length = split.X_train.shape[-1]
-    train, test = (
-        np.apply_along_axis(_resample, -1, X, length) for X in (split.X_train, split.X_test)
-    )
-    return split._replace(X_train=train, X_test=test)
-
-
-def _resample(series: NDArray[Any], length: int) -> NDArray[Any]:
-    """Stretched over the NaNs that pad it, and interpolated over any others."""
-    known = np.flatnonzero(~np.isnan(series))
-    return np.asarray(np.interp(np.linspace(0, known[-1], length), known, series[known]))
+        return SeriesSplit(name, *(arrays[part] for part in SeriesSplit._fields[1:]))
 
 
 def other_sets(data: Path | None) -> list[str]:
-    """The real-valued sets that played no part in choosing the defaults."""
+    """The sets of other kinds: spiky, unaligned, of unequal length, or with several channels."""
     if data is None:
-        return ["Crop"]
-    return sorted(
-        {file.stem for file in (data / "series").glob("*.npz")} - {*UCR_SETS, COMPLEX_SET}
-    )
+        return ["Other"]
+    names = {file.stem for file in (data / "series").glob("*.npz")}
+    return sorted(names - {*UCR_SETS, COMPLEX_SET, LARGE_SET})
 
 
 def published_accuracy(data: Path | None, name: str, methods: Sequence[str]) -> float:

@@ -25,17 +25,19 @@ class Peer(NamedTuple):
     answers: IO[str]
     arrays: Path
 
+    def measure(self, split: SeriesSplit, options: dict[str, Any]) -> dict[str, float]:
+        np.savez(self.arrays, **{part: getattr(split, part) for part in SeriesSplit._fields[1:]})
+        request = {"arrays": os.fspath(self.arrays), "options": options}
+        print(json.dumps(request), file=self.requests, flush=True)
+        return dict(_read_answer(self.answers))
+
     def race(
         self, split: SeriesSplit, options: dict[str, Any], model: Any
     ) -> tuple[dict[str, float], dict[str, float]]:
         """The measurements of the peer with these options, and then those of our model."""
-        arrays = {part: getattr(split, part) for part in SeriesSplit._fields[1:]}
-        np.savez(self.arrays, **arrays)
-        request = {"arrays": os.fspath(self.arrays), "options": options}
-        print(json.dumps(request), file=self.requests, flush=True)
-        theirs = _read_answer(self.answers)
+        theirs = self.measure(split, options)
         time.sleep(_SETTLING_SECONDS)
-        return theirs, series_worker.measure(model, **arrays)
+        return theirs, series_worker.measure(model, *split[1:])
 
 
 def absent(package: str) -> str:

@@ -52,6 +52,7 @@ def test_the_slides_scenarios_are_gmlvq_on_their_features(representation):
         "smoothed": np.fft.irfft(coefficients, 20),
     }[representation]
     recipe = {"scale": "standard", "prototypes_per_class": 1, "max_iter": 8, "tol": 0}
+    recipe["regularization"] = 1
     if representation == "complex":
         # On its own, GMLVQ would let the constant term of a prototype turn complex.
         recipe["relevance"] = "diagonal"

@@ -65,7 +65,7 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
         return as_doubles(in_double_precision(cases.values, self.complex_input_))
 
     def _batch_rows(self) -> int:
-        return BATCH_VALUES // self.n_features_in_ + 1
+        return BATCH_VALUES // int(self.n_features_in_) + 1
 
     def _shifts(self) -> Shifts | None:
         return None

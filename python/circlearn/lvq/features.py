@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import _core
 from ..base import Floats, Ints, Job
 from ..series.arrays import Numbers, as_doubles, in_double_precision
 from ..series.cases import Cases
@@ -92,7 +91,8 @@ class Features(NamedTuple):
         if self.representation == "complex" or (self.in_time and self.spectrum.is_complex):
             paired[slice(None) if self.spectrum.is_complex else self.spectrum.unconstrained] = True
         order = [linear[:, paired], linear[:, ~paired], np.hstack([magnitudes, envelopes])]
-        order.append(np.arange(sum(map(np.size, order)), sum(map(np.size, blocks.values()))))
+        spectral, total = sum(map(np.size, order)), sum(map(np.size, blocks.values()))
+        order.append(np.arange(spectral, total, dtype=np.int32))
         places = np.argsort(np.concatenate(order, axis=None)).astype(np.int32)
         norms = _NORMS if self.statistics else _NORMS_WITHOUT_STATISTICS
         groups = [
@@ -122,7 +122,7 @@ class Features(NamedTuple):
         bins = spectrum.analyze(series)
         parts = self._linear_parts(series, bins)
         if self.magnitudes:
-            parts.append(_core.series.root_magnitudes(bins.view(np.float64), self.bank))
+            parts.append(self.bank.root_magnitudes(bins))
         return parts
 
     def _linear_parts(self, series: Numbers, bins: Numbers) -> list[Floats]:

@@ -116,7 +116,7 @@ class FourierGMLVQ(PrototypeClassifier):
 
     feature_plan_: tuple[int, str, bool, int]  # the fields of `Features` after its spectrum
     statistics_plan_: tuple[int, int, bool, bool, bool, bool] | None  # those of `Statistics`
-    ramps_: Ramps | None
+    ramps_: Ramps  # with statistics
     _takes_series = True
     _scales = ("sqrt", "standard", None)
 
@@ -276,7 +276,7 @@ class FourierGMLVQ(PrototypeClassifier):
             # The Nyquist term is real, so a shift flips it and cannot turn it.
             self.n_coefficients_ = min(self.n_coefficients_, (length + 1) // 2)
         self.feature_plan_ = (channels, representation, magnitudes, 0 if circular else segments)
-        self.statistics_plan_ = self.ramps_ = None
+        self.statistics_plan_ = None
         if check_flag("statistics", self.statistics) and magnitudes:
             flags = self.complex_input_, circular, is_centered(cases.values), self.unequal_lengths_
             self.statistics_plan_ = (channels, length, *flags)
@@ -299,7 +299,7 @@ class FourierGMLVQ(PrototypeClassifier):
     def _packed_rows(self, cases: Cases, job: Job) -> Floats:
         features = self._planned_features()
         rows = in_shared_batches(features.packed_rows, cases, self._batch_rows(), job)
-        if self.ramps_ is not None:
+        if features.statistics:
             _core.series.replace_by_ranks(rows, self.ramps_, job)
         return rows
 
@@ -315,7 +315,7 @@ class FourierGMLVQ(PrototypeClassifier):
     def _migrate(self, old_format: int) -> None:
         super()._migrate(old_format)
         if old_format == 1 and hasattr(self, "input_shape_"):
-            self.statistics_plan_ = self.ramps_ = self.sampling_rate_ = None
+            self.statistics_plan_ = self.sampling_rate_ = None
             self.shift_invariant_ = self.unequal_lengths_ = False
 
     def _features(self) -> Features:

@@ -38,8 +38,7 @@ class GMLVQ(PrototypeClassifier):
         f(μ): 1 / (1 + exp(−βμ)), μ, log(1 + exp(βμ)) or μ / (1 + exp(−βμ)).
     beta : float, default=10
     regularization : float or "auto", default="auto"
-        "auto" is the weakest of 1, 0.1 and 0.01 that does no clear harm on held-out rows. 0 turns
-        the penalty off.
+        "auto" chooses 1, 0.1 or 0.01 on held-out rows. 0 turns the penalty off.
     learning_rate : float or (float, float), default=1
         Multiplies the solver's own first steps; a pair is for the prototypes and for Ω.
     init : {"kmeans", "mean"} or array, default="kmeans"

@@ -25,8 +25,9 @@ _FEW_ROWS = 200
 # a weak penalty takes longer to show, unless the model starts near its end, as in a subspace.
 _EPOCHS, _EPOCHS_TO_CHOOSE = 0.2, 0.5
 _PENALTIES = (1.0, 0.1, 0.01)
-# A penalty holds the relevances at their start, so it must earn its place by this margin.
-_STANDARD_ERRORS = 2.0
+# A penalty holds the relevances at their start, so it must earn its place by this margin. With
+# fewer rows for each feature there is little to learn them from, and a weak one must earn it.
+_STANDARD_ERRORS, _ENOUGH_ROWS_EACH = 2.0, 4
 
 
 class Verdict(NamedTuple):
@@ -35,7 +36,7 @@ class Verdict(NamedTuple):
 
 
 def hold_out(task: Task, scaling: Scaling, job: Job) -> Verdict:
-    """A chosen penalty is the weakest whose held-out cost is not clearly above the strongest's."""
+    """A chosen penalty is the weakest whose held-out cost stands up to the strongest's."""
     recipe, samples = task.recipe, task.samples
     penalties = _PENALTIES if recipe.chooses_penalty else (recipe.regularization,)
     if len(samples.rows) >= max(_AMPLE_ROWS, _AMPLE_ROWS_EACH * _count_parameters(task)):
@@ -60,11 +61,17 @@ def hold_out(task: Task, scaling: Scaling, job: Job) -> Verdict:
     share = float(strongest.weights.sum())
     weights = strongest.weights / share
     count = max(len(weights), min(task.total_weight * share, _MEASURED_ROWS))
+    features = len(scaling.divisor)
+    has_enough = (
+        task.uses_subspace
+        or max(task.total_weight, len(samples.rows)) >= _ENOUGH_ROWS_EACH * features
+    )
+    allowed = _STANDARD_ERRORS if has_enough else -_STANDARD_ERRORS
     for penalty in reversed(penalties[1:]):
         distances = judge(penalty)
         rises = _costs(distances) - _costs(strongest)
         rise = weights @ rises
-        if rise <= _STANDARD_ERRORS * np.sqrt(weights @ (rises - rise) ** 2 / count) + 1e-9:
+        if rise <= allowed * np.sqrt(weights @ (rises - rise) ** 2 / count) + allowed * 1e-9:
             return Verdict(penalty, distances)
     return Verdict(penalties[0], strongest)
 
@@ -85,7 +92,7 @@ def _count_parameters(task: Task) -> int:
     features = width - task.packing.pairs
     matrices = {"full": 1, "local": prototypes}.get(task.recipe.metric)
     omega = matrices * features * (task.recipe.rank or features) if matrices else features
-    return prototypes * width + omega
+    return int(prototypes * width + omega)
 
 
 def _costs(distances: Samples) -> Floats:

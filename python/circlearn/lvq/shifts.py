@@ -1,7 +1,7 @@
 """Distances that are the least over circular shifts, and over a global phase for complex series.
 
 Advancing a series by s steps multiplies its coefficient at frequency f by exp(2πi f s / length).
-The distance to a prototype is then a trigonometric polynomial in s, which one inverse FFT evaluates.
+The distance to a prototype is then a trigonometric polynomial in s, and one inverse FFT gives it.
 """
 
 from typing import NamedTuple
@@ -87,7 +87,7 @@ class Shifts(NamedTuple):
         coefficients = coefficients * factor
         classes = [labels == label for label in range(len(counts))]
         means = np.array([self._aligned_mean(coefficients[own], weights[own]) for own in classes])
-        common = self._aligned_mean(means, np.bincount(labels, weights))
+        common = self._aligned_mean(means, np.array([weights[own].sum() for own in classes]))
         # Its peak goes to the middle, so that the model is the same however the rows were shifted.
         pulse = np.exp(-2j * np.pi * self.frequencies * (self.length // 2) / self.length)
         means = self._turned(means, self._turned(common[None], pulse))
@@ -142,8 +142,8 @@ class Shifts(NamedTuple):
             matrices = projection.reshape(-1, len(factor), projection.shape[1])
             pulls = (still @ matrices @ matrices[:, :split].transpose(0, 2, 1)).transpose(1, 0, 2)
             own = np.stack([self._own_squares(moving, matrix) for matrix in matrices], axis=1)
-        gradients = np.ascontiguousarray(2 * pulls + predictor["slopes"][:split].T)
-        gradients = gradients.view(np.complex128).reshape(*at_zero.shape, *moving.shape[1:])
+        parts = np.ascontiguousarray(2 * pulls + predictor["slopes"][:split].T)
+        gradients = parts.view(np.complex128).reshape(*at_zero.shape, *moving.shape[1:])
         found = self._least(np.einsum("ipcf,icf->ipf", gradients.conj(), moving), own)
         found[:, 0] = np.maximum(found[:, 0] + at_zero, 0)
         return found

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core
 from ..base import check_choice
-from ..series.arrays import as_doubles, in_double_precision
+from ..series.arrays import in_double_precision
 from ..series.filters import filter_bank
 from ..series.reading import read_like_training
 from ..series.spectrum import Spectrum
@@ -28,7 +27,7 @@ _MAX_PANELS, _MAX_LEGEND = 64, 30
 _MAX_SERIES, _MAX_POINTS = 30, 20_000
 _MARKERS = "os^Dv"
 _OTHERS: dict[str, Any] = {"color": "0.7", "alpha": 0.4, "linewidth": 0.6}
-_NEAREST: dict[str, Any] = {"color": INK, "linewidth": 0.7}
+_NEAREST: dict[str, Any] = {"color": INK, "linewidth": 0.4}
 
 
 def prototypes(
@@ -78,7 +77,9 @@ def prototypes(
                 curves = _series_curves(model, domain, one_channel(model, series[rows], channel))
                 _draw_series(ax, places, curves, **style)
         color = _style(known.index(name))["color"]
-        _draw_series(ax, places, shapes[own], color=color, linewidth=1.6)
+        _draw_series(
+            ax, places, shapes[own], color=color, linewidth=max(1.6 / len(own) ** 0.5, 0.7)
+        )
         ax.set_title(literal(name))
     if domain in ("spectrum", "coefficients"):
         for ax in drawn:
@@ -170,7 +171,7 @@ def _series_curves(model: Any, domain: str, series: NDArray[Any]) -> NDArray[Any
     bins = spectrum.analyze(in_double_precision(series, model.complex_input_))
     if _shows_coefficients(model, domain):
         return np.asarray(np.abs(bins[:, spectrum.kept]))
-    return _core.series.root_magnitudes(as_doubles(bins), filter_bank(spectrum, 0)) ** 2
+    return filter_bank(spectrum, 0).root_magnitudes(bins) ** 2
 
 
 def _shows_coefficients(model: Any, domain: str) -> bool:

@@ -61,4 +61,4 @@ def frequency_axis(model: Any, ax: "Axes", cycles: NDArray[Any]) -> NDArray[Any]
         ax.set_xscale("symlog", linthresh=10 ** np.ceil(np.log10(10 * factor)))
         ax.xaxis.set_major_formatter("{x:g}")
         ax.set_xlim(1.1 * factor * min(cycles[0], -0.3), 1.1 * factor * cycles[-1])
-    return cycles * factor
+    return np.asarray(cycles * factor)

@@ -65,7 +65,7 @@ def _profile(model: Any, values: NDArray[Any], channel: int) -> NDArray[Any]:
 def _state_share(model: Any, channel: int, ax: "Axes", *names: str) -> None:
     blocks = {name: shares for name, shares in model.block_relevances_.items() if name in names}
     if (share := sum(shares[channel] for shares in blocks.values())) < 0.9995:
-        title = f"{' and '.join(blocks).capitalize()} only: {share:.0%} of the relevance"
+        title = f"{', '.join(blocks).capitalize()} only: {share:.0%} of all"
         ax.set_title(title, fontsize="medium")
 
 
@@ -87,12 +87,12 @@ def _by_block(model: Any, channel: int, ax: "Axes") -> None:
         label = f"channel {number}" if 1 < shares.shape[1] <= _MAX_NAMED_CHANNELS else None
         ax.barh(places, own, left=left, color=class_colour(number % 20), label=label)
     totals = [own.sum() for own in separations.values()]
-    ax.plot(totals, places, "D", color=INK, markersize=4, label="of the class separation")
+    ax.plot(totals, places, "D", color=INK, markersize=4, label="share of class separation")
     ax.set_yticks(places, list(separations))
     ax.set(xlabel="Share of the relevance", ylabel="", ylim=(len(places) - 0.4, -0.6))
     ax.set_xlim(min(0, *totals), None)
     ax.xaxis.set_major_formatter("{x:.0%}")
-    ax.legend(fontsize="small")
+    ax.legend(fontsize="small", loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False)
 
 
 def _by_feature(model: Any, channel: int, ax: "Axes") -> None:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import _core
 from ..base import Floats, Ints
+from .arrays import Numbers, as_doubles
 from .spectrum import Spectrum
 
 _LOWEST_CENTER = 3
@@ -28,6 +30,10 @@ class FilterBank(NamedTuple):
     starts: Ints  # runs of bins whose power is averaged
     ends: Ints
     bands: tuple[Band, ...]
+
+    def root_magnitudes(self, bins: Numbers) -> Floats:
+        """For each spectrum, the root of each run's magnitude, and then of each band's envelope."""
+        return _core.series.root_magnitudes(as_doubles(bins), self)
 
 
 @functools.lru_cache(maxsize=16)

@@ -98,8 +98,8 @@ class Statistics(NamedTuple):
         means = envelopes.mean(axis=1, keepdims=True)
         padded = np.zeros((len(envelopes), self.padded_length))
         np.subtract(envelopes, means, out=padded[:, : self.length])
-        bins = Spectrum(self.padded_length, False, 1).analyze(padded).view(np.float64)
-        roots = _core.series.root_magnitudes(bins, _envelope_runs(self.padded_length))
+        bins = Spectrum(self.padded_length, False, 1).analyze(padded)
+        roots = _envelope_runs(self.padded_length).root_magnitudes(bins)
         return np.asarray(roots / np.sqrt(np.maximum(means, 1e-300)))
 
     def _prepared(self, series: Numbers) -> Numbers:

@@ -76,7 +76,8 @@ class BasisTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estima
         for seek_gaps in (False, True):
             array = read_like_training(self, X, series=True, seek_gaps=seek_gaps).values
             with suppress(OverflowError):
-                return self._forward(array.reshape(-1, array.shape[-1])).reshape(len(array), -1)
+                coefficients = self._forward(array.reshape(-1, array.shape[-1]))
+                return coefficients.reshape(len(array), self.n_features_out_)
         raise unusable_values(array)
 
     def inverse_transform(self, X: Any) -> Numbers:
