@@ -1,5 +1,7 @@
 """Default FourierGMLVQ beside aeon's MiniRocket, on simulated vibration and radio signals."""
 
+from typing import Any
+
 import numpy as np
 
 from circlearn import FourierGMLVQ
@@ -10,7 +12,7 @@ from ..series import SeriesSplit
 from ..series_peers import Peer, absent, start_peer
 from ..signals import bearing_faults, radio_modulations
 
-RECIPES = {
+RECIPES: dict[str, dict[str, Any]] = {
     "Defaults": {},
     "`shift_invariant=True`": {"shift_invariant": True},
     "`statistics=False`": {"statistics": False},

@@ -10,7 +10,7 @@ from .. import _core
 from ..base import Floats, Ints, Job, check_choice, check_flag, check_integer, check_number, public
 from ..series.arrays import Numbers, in_shared_batches
 from ..series.cases import Cases
-from ..series.ranks import Ramps, fit_ramps
+from ..series.ranks import Ramps, fit_ramps, no_ramps
 from ..series.reading import unusable_values
 from ..series.spectrum import Spectrum, read_coefficient_count
 from ..series.statistics import Statistics, is_centered
@@ -116,7 +116,7 @@ class FourierGMLVQ(PrototypeClassifier):
 
     feature_plan_: tuple[int, str, bool, int]  # the fields of `Features` after its spectrum
     statistics_plan_: tuple[int, int, bool, bool, bool, bool] | None  # those of `Statistics`
-    ramps_: Ramps  # with statistics
+    ramps_: Ramps
     _takes_series = True
     _scales = ("sqrt", "standard", None)
 
@@ -276,7 +276,7 @@ class FourierGMLVQ(PrototypeClassifier):
             # The Nyquist term is real, so a shift flips it and cannot turn it.
             self.n_coefficients_ = min(self.n_coefficients_, (length + 1) // 2)
         self.feature_plan_ = (channels, representation, magnitudes, 0 if circular else segments)
-        self.statistics_plan_ = None
+        self.statistics_plan_, self.ramps_ = None, no_ramps()
         if check_flag("statistics", self.statistics) and magnitudes:
             flags = self.complex_input_, circular, is_centered(cases.values), self.unequal_lengths_
             self.statistics_plan_ = (channels, length, *flags)
@@ -315,7 +315,7 @@ class FourierGMLVQ(PrototypeClassifier):
     def _migrate(self, old_format: int) -> None:
         super()._migrate(old_format)
         if old_format == 1 and hasattr(self, "input_shape_"):
-            self.statistics_plan_ = self.sampling_rate_ = None
+            self.statistics_plan_, self.ramps_, self.sampling_rate_ = None, no_ramps(), None
             self.shift_invariant_ = self.unequal_lengths_ = False
 
     def _features(self) -> Features:

@@ -21,6 +21,10 @@ class Ramps(TypedDict):
     slopes: Floats
 
 
+def no_ramps() -> Ramps:
+    return Ramps(starts=np.empty((0, 0)), slopes=np.empty((0, 0)))
+
+
 def fit_ramps(values: Floats, weights: Floats) -> Ramps:
     """A ramp from each octile of each column to the next."""
     knots = _octiles(np.ascontiguousarray(values.T), weights).T

@@ -38,13 +38,13 @@ def read_training(estimator: Any, X: Any, *, series: bool = False) -> Cases:
         cases = _read_unequal(error.cases)
         given = cases.values
     else:
+        check_row_count(len(given))
         cases = Cases(given)
         if given.ndim == 3:
             _require_time_last(*given.shape[1:])
         if series and _has_gaps(given):
             cases = _regular(given, given.ndim == 3)
     array = cases.values
-    check_row_count(len(array))
     estimator.column_names_ = column_names(X)
     if estimator.column_names_ is not None:
         validate_data(estimator, X, skip_check_array=True)
