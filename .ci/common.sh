@@ -10,7 +10,7 @@ mkdir -p "$work"
 installed=$work/readme/.venv/bin/python
 # The tests that spend their time in the C++ core.
 core_tests=(tests/{additive,base,columns,lvq,search,series,svm} tests/cpp/test_layers.py tests/contract/test_{damage,fitting,tables}.py
-  tests/dask/test_training.py)
+  tests/dask/test_{smooth,training}.py)
 
 # environment NAME REQUIREMENT...: creates an environment and activates it.
 environment() {

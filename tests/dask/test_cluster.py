@@ -7,9 +7,10 @@ import joblib
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster, get_task_stream
+from sklearn.base import clone
 
 import circlearn.dask
-from circlearn import DirectionalSVC, DirectionalSVCCV
+from circlearn import DirectionalClassifier, DirectionalSVC, DirectionalSVCCV
 from dask_cases import (
     COLUMNS,
     MAX_ROWS,
@@ -54,20 +55,23 @@ def test_three_classes_one_to_a_partition(client):
     assert_same_model(model, whole, frame[COLUMNS])
 
 
-def test_stopping_a_worker_changes_nothing(client, tmp_path):
+@pytest.mark.parametrize(
+    ("model", "max_rows"),
+    [(DirectionalSVC(PERIODS, C=0.2), MAX_ROWS), (DirectionalClassifier(PERIODS), 2000)],
+    ids=["svm", "classifier"],
+)
+def test_stopping_a_worker_changes_nothing(client, tmp_path, model, max_rows):
     parts, log = dd.from_pandas(make_frame(), npartitions=4), tmp_path / "readers"
     fragile = parts.map_partitions(stop_worker_once, log, 4, meta=parts._meta)
     calm, shaken = (
-        circlearn.dask.fit(
-            DirectionalSVC(PERIODS, C=0.2), own[COLUMNS], own["label"], max_rows=MAX_ROWS
-        )
+        circlearn.dask.fit(clone(model), own[COLUMNS], own["label"], max_rows=max_rows)
         for own in (parts, fragile)
     )
     readers = log.read_text().split()
     assert len(readers) > shaken.n_passes_
     assert readers[3] not in readers[4:]
     assert joblib.hash(shaken.scorer_) == joblib.hash(calm.scorer_)
-    assert shaken.objective_ == calm.objective_
+    assert getattr(shaken, "objective_", None) == getattr(calm, "objective_", None)
     client.wait_for_workers(2, timeout=60)
 
 

@@ -24,7 +24,12 @@ def test_a_sample_over_its_limit_still_stands_for_the_table():
     weights = np.random.default_rng(0).pareto(1.5, 50_000) + 0.1
     empty = np.empty((len(weights), 0))
     rows = Rows(
-        Table.without_codes(empty, empty), np.zeros(len(weights), np.int32), weights, empty, empty
+        Table.without_codes(empty, empty),
+        np.zeros(len(weights), np.int32),
+        weights,
+        empty,
+        empty,
+        empty,
     )
     parts = [rows.take(slice(start, start + 10_000)) for start in range(0, 50_000, 10_000)]
     sample = reduce(join, (draw(part, part.weights, [at], 4000) for at, part in enumerate(parts)))

@@ -1,10 +1,12 @@
 """The self-tuning model for a direction, a clock time or an axis."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import RegressorMixin
 
 from ..base import Floats, all_or_nothing, check_number, public, read_sample_weight
@@ -16,6 +18,7 @@ from .estimator import Response, SmoothEstimator
 from .examples import Loss
 from .fitting import Fit
 
+TARGET_NAME = "y, with its target_period,"
 _BLOCK_ROWS = 4096
 _LEVELS = np.linspace(0, 1, 201)
 _CALIBRATION_ROWS = 8000
@@ -111,20 +114,20 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
         -------
         self
         """
-        turns, self.period_ = read_angles(y, self.target_period, "y, with its target_period,")
-        given = self._read_rows(X, len(turns), sample_weight, groups)
-        self.set_arcs(self._train(given, self.respond(turns, given.weights)))
+        turns, self.period_ = read_angles(y, self.target_period, TARGET_NAME)
+        self.fit_rows(self._read_rows(X, len(turns), sample_weight, groups), turns)
         return self
 
-    def respond(self, turns: Floats, weights: Floats) -> Response:
+    def respond(self, values: Floats, weights: Floats) -> Response:
         """Angles are measured from their mean, so that turning them all changes nothing."""
         shares = weights / weights.max()
-        self.origin_ = float(np.angle((shares * np.exp(2j * np.pi * turns)).sum()) / (2 * np.pi))
-        targets = arcs.to_targets(turns - self.origin_)
+        self.origin_ = float(np.angle((shares * np.exp(2j * np.pi * values)).sum()) / (2 * np.pi))
+        encode = partial(_to_targets, self.origin_)
+        targets = encode(values)
         means = np.einsum("r,ro->o", shares / shares.sum(), targets)
-        return Response(Loss("squared_error"), targets, means, "harmonics")
+        return Response(Loss("squared_error"), targets, encode, means, "harmonics")
 
-    def set_arcs(self, fit: Fit) -> None:
+    def _calibrate(self, fit: Fit) -> None:
         """Learn which nominal coverage gives each true one, on rows that each split held out."""
         rows, reaches, weights = fit.rows.sample(_CALIBRATION_ROWS, fit.random), [], []
         for part, (start, end) in enumerate(pairwise(rows.bounds)):
@@ -194,3 +197,7 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
     def _outputs(self) -> Outputs:
         names = [f"{wave} {m}θ / {m}" for m in arcs.HARMONICS for wave in ("cos", "sin")]
         return Outputs("values", names, "moment")
+
+
+def _to_targets(origin: float, turns: Floats) -> NDArray[np.float32]:
+    return arcs.to_targets(turns - origin)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import log_expit
 
-from ..base import Floats, Ints, all_or_nothing, public
+from ..base import Floats, all_or_nothing, public
 from ..columns import TabularClassifier
 from ..columns.cells import open_table
 from ..columns.model import Outputs
@@ -108,9 +108,23 @@ class DirectionalClassifier(SmoothEstimator, TabularClassifier):
         cells = open_table(X)
         dependence = read_dependence(cells, groups)
         table, targets = self._read_training(X, y, sample_weight, cells=cells)
-        totals = np.bincount(targets.labels, targets.weights / targets.weights.max())
-        self._train(Rowset(X, table, targets.weights, dependence), respond(targets.labels, totals))
+        self.fit_rows(Rowset(X, table, targets.weights, dependence), targets.labels)
         return self
+
+    def respond(self, values: NDArray[Any], weights: Floats) -> Response:
+        """For classes as positions in `classes_`."""
+        if (classes := len(self.classes_)) > MAX_CLASSES:
+            raise ValueError(
+                f"y has {classes} classes, and the limit is {MAX_CLASSES}. Merge some, or use "
+                "DirectionalLogisticRegression."
+            )
+        totals = np.bincount(values, weights / weights.max(), classes)
+        logs = np.log(np.maximum(totals / totals.max(), _LEAST_SHARE))
+        loss, link = (
+            (Loss("logistic"), "logit") if classes == 2 else (Loss("multinomial"), "softmax")
+        )
+        intercepts = np.diff(logs) if classes == 2 else logs - logs.mean()
+        return Response(loss, _as_column(values), _as_column, intercepts, link, labels=values)
 
     def decision_function(self, X: Any) -> Floats:
         """Score each row.
@@ -146,16 +160,5 @@ class DirectionalClassifier(SmoothEstimator, TabularClassifier):
         return Outputs("pairs" if len(classes) == 2 else "classes", classes, "log-odds")
 
 
-def respond(labels: Ints, totals: NDArray[Any]) -> Response:
-    """For classes with these sums of weights."""
-    if len(totals) > MAX_CLASSES:
-        raise ValueError(
-            f"y has {len(totals)} classes, and the limit is {MAX_CLASSES}. Merge some, or use "
-            "DirectionalLogisticRegression."
-        )
-    logs = np.log(np.maximum(totals / totals.max(), _LEAST_SHARE))
-    if len(totals) == 2:
-        return Response(Loss("logistic"), labels[:, None], np.diff(logs), "logit", labels=labels)
-    return Response(
-        Loss("multinomial"), labels[:, None], logs - logs.mean(), "softmax", labels=labels
-    )
+def _as_column(labels: NDArray[Any]) -> NDArray[Any]:
+    return labels[:, None]

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base import Floats, Ints
-from ..columns import Ranks, Table, apply_ranks, fit_ranks
+from ..base import Floats
+from ..columns import Ranks, State, Table, apply_ranks, fit_ranks
 from ..columns.ranks import stack_ranks
 
 Coordinates = NDArray[np.floating[Any]]
@@ -114,8 +114,9 @@ def to_coordinates(scales: Scales, table: Table, threads: int = 1) -> Coordinate
     return result
 
 
-def list_variables(sample: Coordinates, angles: int, numbers: int, levels: Ints) -> list[Variable]:
+def list_variables(sample: Coordinates, columns: State) -> list[Variable]:
     """In the order of a `Table`'s columns."""
+    angles, numbers = len(columns["phase_source"]), len(columns["linear_source"])
     ordered = np.sort(sample[:: len(sample) // _COUNTED_ROWS + 1, : angles + numbers], axis=0)
     distinct = 1 + np.count_nonzero(np.diff(ordered, axis=0) > 0, axis=0)
     # A value that the counted rows missed still makes a column vary.
@@ -129,5 +130,5 @@ def list_variables(sample: Coordinates, angles: int, numbers: int, levels: Ints)
     ]
     return variables + [
         Variable("category", at, at, count, gaps[at])
-        for at, count in enumerate(levels.tolist(), first_level)
+        for at, count in enumerate(columns["code_levels"].tolist(), first_level)
     ]

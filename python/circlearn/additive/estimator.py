@@ -1,5 +1,6 @@
 """What the self-tuning estimators share: from a table and its targets to a fitted model."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
@@ -13,14 +14,14 @@ from ..columns import Table, TabularEstimator, take_rows
 from ..columns.cells import open_table
 from ..columns.model import Outputs
 from ..folds import Dependence, Rows, read_dependence
-from .coordinates import Scales, learn_scales, list_variables, to_coordinates
+from .coordinates import Coordinates, Scales, learn_scales, list_variables, to_coordinates
 from .examples import Examples, Loss
 from .fitting import Fit
 from .model import Scorer, SmoothModel, list_parts, permutation_relevances, term_deviations
 from .newton import Measure, measure_rows
 from .splits import Splits, is_auto, read_counts, split_by, split_by_runs
 from .terms import Terms, describe, make_design
-from .training import SAMPLE_ROWS, Task, Whole, train
+from .training import SAMPLE_ROWS, Interactions, Task, Whole, train
 from .variables import list_keys, list_sources, read_interactions
 
 MAX_COLUMNS = 2000
@@ -35,6 +36,7 @@ class Response(NamedTuple):
 
     loss: Loss
     targets: NDArray[Any]  # rows by columns
+    encode: Callable[[NDArray[Any]], NDArray[Any]]  # makes the targets of further rows
     intercepts: Floats  # the best constant
     link: str
     offset: float = 0.0
@@ -82,28 +84,33 @@ class SmoothEstimator(TabularEstimator):
         )
         return Rowset(X, self._learn_columns(X, cells, weights), weights, dependence)
 
-    def _train(self, given: Rowset, response: Response) -> Fit:
-        random = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        interactions = read_interactions(self.interactions, self.columns_)
-        if given.table.width > MAX_COLUMNS:
+    def respond(self, values: NDArray[Any], weights: Floats) -> Response:
+        """For some rows' classes as codes, their numbers, or their angles as turns."""
+        raise NotImplementedError
+
+    def start_fit(self) -> tuple[Interactions, np.random.Generator]:
+        """The first step of any way of fitting, after the columns are set."""
+        if (width := len(list_sources(self.columns_))) > MAX_COLUMNS:
             raise ValueError(
-                f"X has {given.table.width:,} columns, and the limit is {MAX_COLUMNS:,}. Select "
-                "some, or use DirectionalSVC."
+                f"X has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Select some, or use "
+                "DirectionalSVC."
             )
+        random = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        return read_interactions(self.interactions, self.columns_), random
+
+    def fit_rows(self, given: Rowset, values: NDArray[Any]) -> None:
+        """Fit a table in memory, after the columns and any classes are set."""
+        response, (interactions, random) = self.respond(values, given.weights), self.start_fit()
         with start_job(self.n_jobs, self.verbose, type(self).__name__) as job:
             scales, rows, splits = self._arrange(given, response, random, Job(job.threads))
             sample, whole = rows, None
             if len(rows.weights) > SAMPLE_ROWS:
                 sample = rows.sample(SAMPLE_ROWS, random, _rarities(response, rows))
-                whole = Whole(partial(_pass_over, rows, Job(job.threads)), _WHOLE_TABLE_PASSES)
-            table = given.table
-            variables = list_variables(
-                sample.table, table.phases.shape[1], table.linear.shape[1], table.levels
-            )
+                whole = Whole(partial(pass_over, rows, Job(job.threads)), _WHOLE_TABLE_PASSES)
+            variables = list_variables(sample.table, self.columns_)
             task = Task(response.loss, response.intercepts, variables, interactions)
             fit = train(task, sample, splits, whole, random, job)
             self.set_fit(fit, scales, response)
-        return fit
 
     def set_fit(self, fit: Fit, scales: Scales, response: Response) -> None:
         """The last step of any way of fitting, after the columns and any classes are set."""
@@ -129,6 +136,10 @@ class SmoothEstimator(TabularEstimator):
         self.relevances_ = permutation_relevances(
             self.fitted_model(), shuffled, owners, self.n_features_in_, fit.job
         )
+        self._calibrate(fit)
+
+    def _calibrate(self, fit: Fit) -> None:
+        """Learn whatever else the estimator needs from the held-out rows."""
 
     def _arrange(
         self, given: Rowset, response: Response, random: np.random.Generator, job: Job
@@ -173,18 +184,37 @@ class SmoothEstimator(TabularEstimator):
             take_rows(table, used[some]), weights[some], level_weights, not len(splits.train)
         )
         order = np.argsort(parts, kind="stable")
-        rows, coordinates = used[order], to_coordinates(scales, table, job.threads)
-        for column in coordinates.T:  # in place, to hold the table only once more
-            column[: len(rows)] = column[rows]
         times = order if dependence.times is None else _ranks(dependence.times)[order]
-        examples = Examples(
-            np.asfortranarray(coordinates[: len(rows)]),
-            np.asfortranarray(response.targets[rows], coordinates.dtype),
-            weights[order].astype(coordinates.dtype),
-            (times / len(rows)).astype(np.float32),
-            [0, *np.bincount(parts, minlength=splits.train.shape[1]).cumsum().tolist()],
+        examples = make_examples(
+            to_coordinates(scales, table, job.threads),
+            response.targets,
+            rows=used[order],
+            weights=weights[order],
+            times=times / len(used),
+            sizes=np.bincount(parts, minlength=splits.train.shape[1]),
         )
         return scales, examples, splits
+
+
+def make_examples(
+    coordinates: Coordinates,
+    targets: NDArray[Any],
+    *,
+    rows: Rows,
+    weights: Floats,
+    times: Floats,
+    sizes: Rows,
+) -> Examples:
+    """Of these `rows` of the first two arrays, which come in parts of these `sizes`."""
+    for column in coordinates.T:  # in place, to hold the table only once more
+        column[: len(rows)] = column[rows]
+    return Examples(
+        np.asfortranarray(coordinates[: len(rows)]),
+        np.asfortranarray(targets[rows], coordinates.dtype),
+        weights.astype(coordinates.dtype),
+        times.astype(np.float32),
+        [0, *sizes.cumsum().tolist()],
+    )
 
 
 def _ranks(times: Floats) -> Rows:
@@ -201,15 +231,19 @@ def _count_distinct(table: Table, targets: NDArray[Any], used: Rows) -> int:
     return len(np.unique(np.nan_to_num(cells, nan=np.pi), axis=0))
 
 
+def weigh_rarity(totals: NDArray[Any]) -> Floats:
+    """A sample keeps more of a class, the smaller its sum of weights."""
+    return np.asarray(np.maximum(totals, 1e-30) ** -0.5)
+
+
 def _rarities(response: Response, rows: Examples) -> Any:
-    """A sample keeps more of a rare class."""
     if response.labels is None:
         return 1.0
     labels = rows.targets[:, 0].astype(np.intp)
-    return (np.bincount(labels, rows.weights) ** -0.5).astype(np.float32)[labels]
+    return weigh_rarity(np.bincount(labels, rows.weights)).astype(np.float32)[labels]
 
 
-def _pass_over(rows: Examples, job: Job, terms: Terms, loss: Loss) -> Measure:
+def pass_over(rows: Examples, job: Job, terms: Terms, loss: Loss) -> Measure:
     return partial(
         measure_rows, make_design(terms, rows.table, job, whitened=True), loss, rows, job
     )

@@ -1,5 +1,6 @@
 """The self-tuning model for a quantity."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -116,45 +117,56 @@ class DirectionalRegressor(RegressorMixin, SmoothEstimator):
         self
         """
         values = read_numbers(y)
-        given = self._read_rows(X, len(values), sample_weight, groups)
-        self._train(given, self.respond(values, given.weights))
+        self.fit_rows(self._read_rows(X, len(values), sample_weight, groups), values)
         return self
 
     def predict(self, X: Any) -> Floats:
         """The mean or the quantile of y for each row, of shape (n_samples,)."""
         return self._decide(X)
 
-    def respond(self, values: Floats, weights: Floats) -> Response:
-        """The values in units of their own size, which single precision can hold."""
+    def read_loss(self) -> Loss:
+        """The checked `loss` and `quantile`."""
         name = check_choice("loss", self.loss, LOSSES)
         if (quantile := check_number("quantile", self.quantile, high=1.0)) == 1:
             raise ValueError("quantile must be below 1; got 1.")
-        check_range(name, values, weights)
+        return Loss(name, quantile, _FIRST_CORNER)
+
+    def respond(self, values: Floats, weights: Floats) -> Response:
+        """The values in units of their own size, which single precision can hold."""
+        loss = self.read_loss()
+        check_range(loss.name, values, weights)
         shares = weights / weights.max()
         shares /= shares.sum()
         values = np.where(weights > 0, values, values[weights.argmax()])
-        mean = float((shares * values).sum())
-        if name in ("poisson", "gamma"):
-            targets = np.minimum(values, _FARTHEST * mean)[:, None] / mean
-            return Response(Loss(name), targets, np.zeros(1), "log", float(np.log(mean)))
-        if name == "quantile":
+        centre = float((shares * values).sum())
+        if loss.name in ("poisson", "gamma"):
+            if not centre:
+                raise ValueError(f"With loss={loss.name!r}, y must be above 0 in some row.")
+            encode = partial(_standardise, 0.0, _FARTHEST * centre, centre)
+            return Response(loss, encode(values), encode, np.zeros(1), "log", float(np.log(centre)))
+        reach = np.inf
+        if loss.name == "quantile":
             order = np.argsort(values)
-            mean = float(values[order[np.searchsorted(shares[order].cumsum(), quantile - 1e-9)]])
-        errors = values - mean
-        if name == "quantile" and errors.any():
-            bulk = np.quantile(np.abs(errors[errors != 0]), max(_BULK, quantile), method="lower")
-            errors = errors.clip(-_OUTLIER * bulk, _OUTLIER * bulk)
-        spread = float((shares * np.abs(errors)).sum()) or 1.0
-        errors = errors.clip(-_FARTHEST * spread, _FARTHEST * spread)
-        if name == "squared_error":
-            spread *= float(np.sqrt((shares * np.square(errors / spread)).sum())) or 1.0
-        targets = errors[:, None] / spread
-        return Response(
-            Loss(name, quantile, _FIRST_CORNER), targets, np.zeros(1), "identity", mean, spread
-        )
+            rank = np.searchsorted(shares[order].cumsum(), loss.quantile - 1e-9)
+            centre = float(values[order[rank]])
+            if len(distances := np.abs(values[values != centre] - centre)):
+                bulk = np.quantile(distances, max(_BULK, loss.quantile), method="lower")
+                reach = _OUTLIER * float(bulk)
+        distances = np.minimum(np.abs(values - centre), reach)
+        spread = float((shares * distances).sum()) or 1.0
+        reach = min(reach, _FARTHEST * spread)
+        if loss.is_quadratic:
+            squares = np.square(np.minimum(distances, reach) / spread)
+            spread *= float(np.sqrt((shares * squares).sum())) or 1.0
+        encode = partial(_standardise, centre, reach, spread)
+        return Response(loss, encode(values), encode, np.zeros(1), "identity", centre, spread)
 
     def _outputs(self) -> Outputs:
         return Outputs("values", ["y"], "log of the mean" if self.scorer_["link"] == "log" else "y")
+
+
+def _standardise(centre: float, reach: float, spread: float, values: Floats) -> Floats:
+    return np.asarray((values[:, None] - centre).clip(-reach, reach) / spread)
 
 
 def check_range(loss: str, values: Floats, weights: Floats) -> None:
@@ -166,5 +178,3 @@ def check_range(loss: str, values: Floats, weights: Floats) -> None:
     if is_wrong.any():
         row = int(is_wrong.argmax())
         raise ValueError(f"With loss={loss!r}, y must be {need}; row {row} has {values[row]:g}.")
-    if loss == "poisson" and not values[weights > 0].any():
-        raise ValueError("With loss='poisson', y must be above 0 in some row.")

@@ -23,13 +23,14 @@ class Splits(NamedTuple):
 
 
 def split_by_runs(
-    labels: Ints, dependence: Dependence, random: np.random.Generator
+    labels: Ints, dependence: Dependence, random: np.random.Generator, sizes: Floats | None = None
 ) -> tuple[NDArray[Any], Splits]:
-    """Each row's part, and the splits."""
-    folds = fold_of(assign_runs(labels, dependence, random))
+    """Each row's part, and the splits. In a sample, `sizes` are the rows that each stands for."""
+    folds = fold_of(assign_runs(labels, dependence, random, sizes))
     parts = np.where(folds == NEVER, np.int8(FOLDS), folds)
-    sizes = np.bincount(parts)
-    test = np.eye(len(sizes))[np.flatnonzero((sizes[:FOLDS] > 0) & (sizes[:FOLDS] < len(parts)))]
+    counts = np.bincount(parts)
+    is_tested = (counts[:FOLDS] > 0) & (counts[:FOLDS] < len(parts))
+    test = np.eye(len(counts))[np.flatnonzero(is_tested)]
     return parts, Splits(1 - test, test)
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..base import Classifier, Estimator, Floats, Targets, count_threads, read_targets
@@ -57,6 +58,12 @@ class TabularEstimator(Estimator):
         )
         return table
 
+    def set_columns(self, columns: State) -> None:
+        """The first step of any way of fitting that reads the table itself."""
+        self.columns_, self.n_features_in_ = columns, len(columns["turns"])
+        if (names := columns["names"]) and all(isinstance(name, str) for name in names):
+            self.feature_names_in_ = np.array(names, dtype=object)
+
     def _read_unlabelled(self, X: Any) -> Table:
         """Learn the columns, giving every row the same weight."""
         cells = open_table(X)
@@ -80,6 +87,11 @@ class TabularEstimator(Estimator):
 
 class TabularClassifier(Classifier, TabularEstimator):
     """Also uses `class_weight`, where the estimator has it."""
+
+    def set_schema(self, columns: State, classes: NDArray[Any], class_weight: Floats) -> None:
+        """`set_columns`, with the classes."""
+        self.set_columns(columns)
+        self.classes_, self.class_weight_ = classes, class_weight
 
     def _fixed_class_weight(self) -> Any:
         return getattr(self, "class_weight", None)

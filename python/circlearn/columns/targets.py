@@ -1,5 +1,7 @@
 """A regressor's target: one number, or one angle, for each row."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from ..base import Floats
 from ..base.containers import refuse_dask
 from ..base.parameters import check_row_count
 from .reading import fit_columns
+from .table import Table
 
 
 def _require_target(y: Any) -> None:
@@ -32,23 +35,35 @@ def read_angles(
     y: Any, period: Any, name: str = "y", *, checked: bool = True
 ) -> tuple[Floats, float]:
     """Fractions of a turn, and a turn's length, from any form that a periodic column takes."""
-    _require_target(y)
-    if hasattr(y, "to_frame"):
-        table = y.to_frame()
-    elif hasattr(y, "columns"):
-        table = y
-    else:
-        is_plain = isinstance(y, np.ndarray) or not isinstance(y, list | tuple)
-        table = column_or_1d(np.asanyarray(y) if is_plain else np.array(y, object), warn=True)[
-            :, None
-        ]
-    try:
+    table = as_table(y)
+    with naming_angles(name, period):
         is_final = period in ("day", "week", "year") or isinstance(period, tuple)
         state, read = fit_columns(
             table, [period if checked or is_final else (period, "unchecked")], None
         )
+    return take_turns(read, period, name), float(state["phase_period"][0])
+
+
+def as_table(y: Any) -> Any:
+    _require_target(y)
+    if hasattr(y, "to_frame"):
+        return y.to_frame()
+    if hasattr(y, "columns"):
+        return y
+    is_plain = isinstance(y, np.ndarray) or not isinstance(y, list | tuple)
+    return column_or_1d(np.asanyarray(y) if is_plain else np.array(y, object), warn=True)[:, None]
+
+
+@contextmanager
+def naming_angles(name: str, period: Any) -> Iterator[None]:
+    """Says that an error is about these angles, and not about a column of X."""
+    try:
+        yield
     except ValueError as error:
         raise ValueError(f"{name} cannot be read as angles of period {period!r}. {error}") from None
+
+
+def take_turns(read: Table, period: Any, name: str) -> Floats:
     if read.phases.shape[1] != 1 or read.width != 1:
         raise ValueError(f"{name} must be one angle a row; got the period {period!r}.")
     turns = read.phases[:, 0]
@@ -57,4 +72,4 @@ def read_angles(
             f"Input {name} contains NaN or another missing angle, first in row {gaps.argmax()}. "
             "Drop those rows."
         )
-    return turns, float(state["phase_period"][0])
+    return turns

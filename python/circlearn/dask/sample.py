@@ -22,7 +22,8 @@ class Rows(NamedTuple):
     labels: Ints
     weights: Floats  # sample weight times class weight
     residuals: Floats  # 1 − y f against each other class; no columns until there is a model
-    times: Floats  # one column of timestamps, or NaN, if the rows are to be validated on
+    times: Floats  # if asked for: a column of timestamps or NaN, and one of places in the table
+    values: Floats  # one column for a regressor, whose labels are all 0
 
     def dependence(self) -> Dependence:
         return Dependence(self.times[:, 0])
@@ -66,11 +67,16 @@ class Sample(NamedTuple):
         return np.asarray(1 + unseen * factors.clip(0.8, 1.25).take(labels))
 
 
-def draw(rows: Rows, chances: Floats, seed: Sequence[int], limit: int) -> Sample:
-    """Keep each row with its chance, which may exceed 1. The same seed gives the same rows."""
+def draw(
+    rows: Rows, chances: Floats, seed: Sequence[int], limit: int, threshold: float = 1.0
+) -> Sample:
+    """Keep each row with its chance, which may exceed 1. The same seed gives the same rows.
+
+    With a `threshold` of 0 the sample is always full, and only the chances' ratios matter.
+    """
     keys = np.random.default_rng(seed).random(len(chances))
     np.divide(chances, np.subtract(1, keys, out=keys), out=keys)
-    return _trim(Sample(rows, chances, keys, 1.0, limit))
+    return _trim(Sample(rows, chances, keys, threshold, limit))
 
 
 def join(*samples: Sample) -> Sample:

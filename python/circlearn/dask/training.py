@@ -1,68 +1,51 @@
-"""Training a DirectionalSVC in a few passes over a Dask collection."""
+"""Training in a few passes over a Dask collection."""
 
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
-from sklearn.utils import check_random_state
+from ..additive.estimator import SmoothEstimator
+from ..base import check_integer
+from ..svm.directional import DirectionalSVC
+from .budget import LEAST_ROWS
+from .partitions import check_table
+from .smooth import fit_smooth
+from .svm import fit_svm
 
-from .. import _core
-from ..base import Job, all_or_nothing, check_choice, check_flag, check_integer, start_job
-from ..columns.learning import SCALES
-from ..kernels.landmarks import check_landmark_count
-from ..kernels.model import KernelModel
-from ..kernels.specification import check_kernel, has_exact_features
-from ..svm.directional import DirectionalSVC, KernelTrainer
-from ..svm.exact import Convergence, KernelSolution, collapse
-from ..svm.problem import Problem
-from ..svm.rare_classes import even_balance, fixed_class_weight
-from ..svm.solver_choice import SOLVERS
-from ..svm.training import Adjustment, plan_training, train
-from .budget import LEAST_ROWS, count_pilot_rows, plan_budget, usual_rows
-from .grid import PartitionedProblem
-from .outer_loop import Incumbent, OuterLoop
-from .partitions import Partition, Passes, check_table
-from .preparation import Request, for_kernel, prepare
-from .reader import Reader, learn_reader
-from .sample import Sample, join
-from .step import Accuracy
-
-# Below this, rounding in the sums hides the gap.
-_LEAST_GAP = 1e-9
+_Model = TypeVar("_Model", bound=DirectionalSVC | SmoothEstimator)
 
 
 def fit(
-    estimator: DirectionalSVC,
-    X: Any,
-    y: Any,
-    sample_weight: Any = None,
-    *,
-    max_rows: int | None = None,
-) -> DirectionalSVC:
-    """Fit a `DirectionalSVC` to every row of a Dask data frame or array.
+    estimator: _Model, X: Any, y: Any, sample_weight: Any = None, *, max_rows: int | None = None
+) -> _Model:
+    """Fit a model to every row of a Dask data frame or array, on the current client or scheduler.
 
-    Each pass over the partitions measures ½‖w‖² + C Σ weight · hinge and its gradient on all rows,
-    and brings the rows near the margin to this process, where the Newton solver finds the next
-    model. The passes end when the objective is within `tol`/100, relative, of its lower bound, or
-    when they stop helping; a gap above `tol`/10 then brings a warning. They run on the current
-    Dask client or scheduler. `C="auto"` and `class_weight="auto"` are settled on a sample.
+    The self-tuning models choose their terms on a sample. Each further pass measures the loss and
+    its gradient on all rows, for a Newton step. They make at most seven passes.
+
+    For `DirectionalSVC`, each pass measures ½‖w‖² + C Σ weight · hinge and its gradient on all
+    rows, and brings the rows near the margin to this process, where the Newton solver finds the
+    next model. The passes end when the objective is within `tol`/100, relative, of its lower bound,
+    or when they stop helping; a gap above `tol`/10 then brings a warning. `C="auto"` and
+    `class_weight="auto"` are settled on a sample.
 
     Parameters
     ----------
-    estimator : DirectionalSVC
-        With any kernel that the Newton solver takes, and `probability=False`.
+    estimator : DirectionalClassifier, DirectionalRegressor, AngleRegressor or DirectionalSVC
+        The first three with `cv="auto"`. The last with any kernel that the Newton solver takes, and
+        `probability=False`.
     X : Dask data frame or array of shape (n_samples, n_features)
     y : Dask series or array of shape (n_samples,)
     sample_weight : Dask series or array of shape (n_samples,), optional
         Like `y`, it has the partitions of X, unless all are arrays with known chunk sizes.
     max_rows : int, optional
         The most rows that a pass brings to this process; by default 48 MB of them. A table no
-        longer than this is fitted in memory. More rows need fewer passes.
+        longer than this is fitted in memory. With more rows, an SVM needs fewer passes.
 
     Returns
     -------
-    DirectionalSVC
-        `estimator` itself, fitted. It has no `support_`, `n_support_` or `dual_coef_`. It gains
-        `n_passes_`, and `resolution_`: the fraction of a turn that training rounded the curves'
-        angles to, or 0 if it rounded nothing.
+    estimator
+        The same object, fitted, with `n_passes_`. An SVM has no `support_`, `n_support_` or
+        `dual_coef_`, and gains `resolution_`: the fraction of a turn that training rounded the
+        curves' angles to, or 0 if it rounded nothing.
 
     Examples
     --------
@@ -74,140 +57,17 @@ def fit(
     >>> model.predict([[0], [12]]).tolist()
     [True, False]
     """
-    _refuse_other_models(estimator)
+    if not isinstance(estimator, DirectionalSVC | SmoothEstimator):
+        is_class = isinstance(estimator, type)
+        name = f"the class {estimator.__name__}" if is_class else type(estimator).__name__
+        raise TypeError(
+            "circlearn.dask.fit trains an instance of DirectionalClassifier, DirectionalRegressor, "
+            f"AngleRegressor or DirectionalSVC; got {name}. Use one of those, or fit this model to "
+            "a sample in memory and apply it with circlearn.dask.predict. DirectionalSVCCV can "
+            "search on a cluster under joblib.parallel_config(backend='dask'), and PegasosSVC has "
+            "partial_fit."
+        )
     if max_rows is not None:
         max_rows = check_integer("max_rows", max_rows, low=LEAST_ROWS)
-    return _fit(estimator, check_table(X, "fit"), y, sample_weight, max_rows)
-
-
-def _refuse_other_models(estimator: Any) -> None:
-    if not isinstance(estimator, DirectionalSVC):
-        name = (
-            f"the class {estimator.__name__}"
-            if isinstance(estimator, type)
-            else type(estimator).__name__
-        )
-        raise TypeError(
-            f"circlearn.dask.fit trains a DirectionalSVC instance; got {name}. Use "
-            "DirectionalSVC(...), or fit this model to a sample in memory and apply it with "
-            "circlearn.dask.predict. DirectionalSVCCV can search on a cluster under "
-            "joblib.parallel_config(backend='dask'), and PegasosSVC has partial_fit."
-        )
-    if check_flag("probability", estimator.probability):
-        raise ValueError(
-            "circlearn.dask.fit cannot calibrate probability=True. Fit with probability=False, "
-            "then fit sklearn's CalibratedClassifierCV(FrozenEstimator(model)) to held-out rows."
-        )
-    if check_choice("solver", estimator.solver, SOLVERS) == "smo":
-        raise ValueError("solver='smo' needs the whole table in memory. Use solver='auto'.")
-
-
-def _read_request(model: DirectionalSVC) -> Request:
-    """Check the kernel's parameters before any partition is read."""
-    kernel = check_kernel(
-        model.kernel, kappa=model.kappa, degree=model.degree, linear_kernel=model.linear_kernel
-    )
-    landmarks = 0
-    if model.n_landmarks is not None:
-        landmarks = check_landmark_count(model.n_landmarks)
-    if has_exact_features(kernel):
-        return Request(kernel, False, 0, None)
-    if not landmarks:
-        degree = f" of degree {model.degree}" if model.kernel == "triangle" else ""
-        raise ValueError(
-            f"kernel={model.kernel!r}{degree} compares rows in pairs, which needs the whole table "
-            "in memory. Set n_landmarks (400, say) to approximate it, or use kernel='spline'."
-        )
-    learns_kappa = kernel["profile"] == "joint" and model.kappa == "scale"
-    return Request(kernel, learns_kappa, landmarks, check_random_state(model.random_state))
-
-
-@all_or_nothing
-def _fit(
-    model: DirectionalSVC, X: Any, y: Any, sample_weight: Any, max_rows: int | None
-) -> DirectionalSVC:
-    request = _read_request(model)
-    model.read_cost(), model.read_solver(), check_choice("scale", model.scale, SCALES)
-    class_weight, passes = fixed_class_weight(model.class_weight), Passes(X, y, sample_weight)
-    with start_job(model.n_jobs, model.verbose, type(model).__name__) as job:
-        reader = learn_reader(passes, model.periods, model.scale, class_weight)
-        rows = max_rows or usual_rows(reader)
-        passes.regroup(reader.lengths, min(rows, usual_rows(reader)))
-        if sum(reader.sizes) <= rows:
-            solution, adjustment, resolution = *_fit_in_memory(model, passes, reader, job), 0.0
-        else:
-            solution, adjustment, resolution = _fit_in_passes(
-                model, passes, reader, request, rows, job
-            )
-    model.set_schema(reader.columns, reader.classes, reader.class_weight)
-    model.set_solution(solution, adjustment)
-    model.n_passes_, model.resolution_ = passes.count, resolution
-    return model
-
-
-def _fit_in_memory(
-    model: DirectionalSVC, passes: Passes, reader: Reader, job: Job
-) -> tuple[KernelSolution, Adjustment]:
-    rows = passes.run(_read_group, join, reader).rows
-    problem = Problem(rows.table, rows.labels, rows.weights, len(reader.classes))
-    trainer = model.make_trainer(problem, rows.weights / reader.class_weight.take(rows.labels), job)
-    solution, adjustment = train(trainer, problem, model.make_policy(rows.dependence()), job)
-    return solution._replace(support=None), adjustment
-
-
-def _read_group(reader: Reader, *partitions: Partition) -> Sample:
-    whole = (reader.read(partition, timed=True) for partition in partitions)
-    return join(
-        *(Sample(rows, rows.weights, rows.weights, 0.0, sum(reader.sizes)) for rows in whole)
-    )
-
-
-def _fit_in_passes(
-    model: DirectionalSVC, passes: Passes, reader: Reader, request: Request, limit: int, job: Job
-) -> tuple[KernelSolution, Adjustment, float]:
-    """The pilot stands for the table in choosing C and the pairs to rebalance."""
-    basis, pilot = prepare(passes, reader, request, count_pilot_rows(limit), job)
-    rows, solver = pilot.rows, model.read_solver()
-    weights = rows.weights * pilot.calibrated_inflations(reader.class_totals)
-    sample = Problem(rows.table, rows.labels, weights, len(reader.classes))
-    if not sample.class_totals().all():
-        raise ValueError(
-            f"A sample of {len(weights):,} rows misses some of the {sample.classes} classes. Raise "
-            f"max_rows above {limit:,}."
-        )
-    trainer = KernelTrainer(basis.kernel, model.read_cost(), solver, basis.landmarks)
-    plan = plan_training(trainer, sample, model.make_policy(rows.dependence()), Job(job.threads))
-    balance = even_balance(reader.class_totals, plan.rebalanced)
-    problem = PartitionedProblem(
-        basis, reader.class_totals, cast(KernelTrainer, plan.trainer).C or 1.0, balance
-    )
-    pilot = pilot._replace(rows=for_kernel(basis.kernel, rows))
-    budget = plan_budget(problem, reader, pilot, limit)
-    accuracy = Accuracy(max(solver.tol / 100, _LEAST_GAP), solver.max_iter or 0)
-    incumbent = OuterLoop(problem, reader, pilot, budget, accuracy, job.threads).run(passes, job)
-
-    job = Job(job.threads)
-    arrays, intercepts = _core.partitioned.collapse(
-        basis, **incumbent.model._asdict(), bends=incumbent.bends, levels=basis.levels, job=job
-    )
-    fitted = KernelModel(collapse(arrays, basis.kernel, intercepts, basis.landmarks))
-    convergence = Convergence(incumbent.objectives, incumbent.gaps(), incumbent.iterations)
-    warning = _explain_stop(incumbent, accuracy, passes.count, limit)
-    solution = KernelSolution(fitted, problem.C, "newton", convergence, None, warning)
-    return (
-        solution,
-        plan.adjust(fitted, job),
-        2.0**-incumbent.model.bits if basis.shape()[0] else 0.0,
-    )
-
-
-def _explain_stop(incumbent: Incumbent, accuracy: Accuracy, passes: int, rows: int) -> str | None:
-    gap = incumbent.gaps().max()
-    if gap <= accuracy.accepted_gap:
-        return None
-    limit = f", raise max_iter above {accuracy.max_steps}" if accuracy.max_steps else ""
-    return (
-        f"Training stopped after {passes} passes, with a relative duality gap of {gap:.2g}. "
-        f"More rows lie near the margin than a pass may collect. Raise max_rows above {rows:,}"
-        f"{limit}, lower C or, if a class is rare, set class_weight='auto'."
-    )
+    fit_model: Any = fit_svm if isinstance(estimator, DirectionalSVC) else fit_smooth
+    return cast(_Model, fit_model(estimator, check_table(X, "fit"), y, sample_weight, max_rows))

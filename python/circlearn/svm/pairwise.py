@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..base import Floats, Job, all_or_nothing, check_flag, count_threads, start_job
 from ..base.pairs import count_pairs
-from ..columns import State, TabularClassifier
+from ..columns import TabularClassifier
 from ..columns.cells import open_table
 from ..folds import Dependence, read_dependence
 from .one_vs_one import OneVsOneModel
@@ -60,13 +60,6 @@ class PairwiseSVC(WeighingClassifier, Generic[SolutionT]):
         """What the parameters ask of the steps around the solver."""
         calibrate = check_flag("probability", self.probability)
         return Policy(is_auto(self.class_weight), calibrate, self.random_state, dependence)
-
-    def set_schema(self, columns: State, classes: NDArray[Any], class_weight: Floats) -> None:
-        """The first step of any way of fitting that reads the table itself."""
-        self.columns_, self.n_features_in_ = columns, len(columns["turns"])
-        self.classes_, self.class_weight_ = classes, class_weight
-        if (names := columns["names"]) and all(isinstance(name, str) for name in names):
-            self.feature_names_in_ = np.array(names, dtype=object)
 
     def set_solution(self, solution: SolutionT, adjustment: Adjustment) -> Self:
         """The last step of any way of fitting, after the columns and classes are set."""
