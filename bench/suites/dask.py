@@ -11,12 +11,15 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import dask.dataframe as dd
+import numpy as np
 import pandas as pd
 from distributed import Client, LocalCluster
+from sklearn.metrics import log_loss, mean_squared_error
 
 import circlearn.dask
 import dask
-from circlearn import DirectionalSVC
+from circlearn import AngleRegressor, DirectionalClassifier, DirectionalRegressor, DirectionalSVC
+from circlearn.metrics import angular_error
 
 from ..harness import Check, Report, Settings, duration, race, ratio, table
 from ..tables import synthetic
@@ -25,6 +28,12 @@ ANGLES = ["a", "b", "c", "d"]
 COLUMNS = [*ANGLES, "u", "v"]
 ROW_BYTES = 8 * (len(COLUMNS) + 1)
 FILE_ROWS = 250_000
+# Each target's model, the method that is scored, and its loss.
+MODELS: dict[str, tuple[Any, str, Callable[..., float]]] = {
+    "alarm": (DirectionalClassifier, "predict_proba", log_loss),
+    "level": (DirectionalRegressor, "predict", mean_squared_error),
+    "heading": (AngleRegressor, "predict", partial(angular_error, period=360)),
+}
 
 _Result = TypeVar("_Result")
 
@@ -32,7 +41,7 @@ _Result = TypeVar("_Result")
 class Capped(NamedTuple):
     seconds: float
     passes: int
-    gap: float
+    gap: float | None
     predict_seconds: float
     client_peak: int
     worker_peaks: list[int]
@@ -47,10 +56,20 @@ class Compared(NamedTuple):
     same_labels: float
 
 
-def write_file(folder: Path, seed: int) -> Path:
+def make_frame(seed: int) -> pd.DataFrame:
+    """The label is additive. The other targets need a surface and the joint term."""
     X, y, _ = synthetic(FILE_ROWS, seed=seed)
+    (a, b, c, d), (u, v) = np.radians(X[:, :4]).T, X[:, 4:].T
+    level = np.cos(2 * b) + u / 2 + np.sin(a - c) + np.cos(c + d) * np.tanh(v)
+    level += np.random.default_rng([seed, 1]).normal(0, 0.7, FILE_ROWS)
+    return pd.DataFrame(X, columns=COLUMNS).assign(
+        label=y, alarm=level > 1, level=level, heading=(X[:, 0] + 30 * level) % 360
+    )
+
+
+def write_file(folder: Path, seed: int) -> Path:
     file = folder / f"{seed:04}.parquet"
-    pd.DataFrame(X, columns=COLUMNS).assign(label=y).to_parquet(file, use_dictionary=False)
+    make_frame(seed).to_parquet(file, use_dictionary=False)
     return file
 
 
@@ -77,27 +96,30 @@ def peak_bytes() -> int:
     )
 
 
-def new_model() -> DirectionalSVC:
+def new_model(target: str) -> Any:
     # A LocalCluster sets OMP_NUM_THREADS=1 here too, which would slow the fit in memory.
-    return DirectionalSVC(dict.fromkeys(ANGLES, 360), C=1, class_weight=None, n_jobs=-1)
+    kind = (
+        MODELS[target][0] if target in MODELS else partial(DirectionalSVC, C=1, class_weight=None)
+    )
+    return kind(dict.fromkeys(ANGLES, 360), n_jobs=-1)
 
 
-def fit_on_cluster(files: list[Path]) -> DirectionalSVC:
+def fit_on_cluster(files: list[Path], target: str = "label") -> Any:
     frame = dd.read_parquet(files)
-    return circlearn.dask.fit(new_model(), frame[COLUMNS], frame["label"])
+    return circlearn.dask.fit(new_model(target), frame[COLUMNS], frame[target])
 
 
-def fit_in_memory(files: list[Path]) -> DirectionalSVC:
-    frame = pd.read_parquet(files)
-    return new_model().fit(frame[COLUMNS], frame["label"])
+def fit_in_memory(files: list[Path], target: str = "label") -> Any:
+    frame = pd.read_parquet(files, columns=[*COLUMNS, target])
+    return new_model(target).fit(frame[COLUMNS], frame[target])
 
 
-def run_capped(files: list[Path], cap: int) -> Capped:
+def run_capped(files: list[Path], cap: int, target: str) -> Capped:
     with start_cluster(cap) as cluster, Client(cluster) as client:
         dask.config.set({"distributed.admin.large-graph-warning-threshold": "100 MB"})
         workers = set(client.nthreads())
         start = time.perf_counter()
-        model = fit_on_cluster(files)
+        model = fit_on_cluster(files, target)
         fitted = time.perf_counter()
         peaks = peak_bytes(), list(client.run(peak_bytes).values())
         circlearn.dask.predict(
@@ -106,7 +128,7 @@ def run_capped(files: list[Path], cap: int) -> Capped:
         return Capped(
             fitted - start,
             model.n_passes_,
-            float(model.duality_gap_.max()),
+            None if target in MODELS else float(model.duality_gap_.max()),
             time.perf_counter() - fitted,
             *peaks,
             len(workers - set(client.nthreads())),
@@ -117,7 +139,7 @@ def run_compared(files: list[Path], cap: int) -> Compared:
     with start_cluster(cap) as cluster, Client(cluster):
         fits = {"dask": lambda: fit_on_cluster(files), "memory": lambda: fit_in_memory(files)}
         ours, whole = race(fits, repeats=3, patience=12).values()
-    fresh = pd.DataFrame(synthetic(FILE_ROWS, seed=len(files))[0], columns=COLUMNS)
+    fresh = make_frame(len(files))[COLUMNS]
     return Compared(
         ours.seconds,
         whole.seconds,
@@ -125,6 +147,19 @@ def run_compared(files: list[Path], cap: int) -> Compared:
         float(abs(ours.result.objective_ / whole.result.objective_ - 1).max()),
         float((ours.result.predict(fresh) == whole.result.predict(fresh)).mean()),
     )
+
+
+def compare_losses(files: list[Path], cap: int) -> dict[str, tuple[float, float]]:
+    """Each target's loss on new rows, from the cluster and from memory."""
+    fresh, losses = make_frame(len(files)), {}
+    with start_cluster(cap) as cluster, Client(cluster):
+        for target, (_, method, loss) in MODELS.items():
+            ours, whole = (
+                loss(fresh[target], getattr(fit(files, target), method)(fresh[COLUMNS]))
+                for fit in (fit_on_cluster, fit_in_memory)
+            )
+            losses[target] = ours, whole
+    return losses
 
 
 def in_new_process(work: Callable[..., _Result], *arguments: Any) -> _Result:
@@ -139,12 +174,68 @@ def megabytes(count: int) -> str:
 
 def run(settings: Settings) -> Report:
     large, medium = (1_500_000, 1_000_000) if settings.quick else (50_000_000, 5_000_000)
+    small = 750_000 if settings.quick else 2_000_000
     cap = 50_000_000 * ROW_BYTES // 4
     with tempfile.TemporaryDirectory(prefix="circlearn-bench-") as folder:
         files = in_new_process(write_files, Path(folder), large)
-        capped = in_new_process(run_capped, files, cap)
+        capped = in_new_process(run_capped, files, cap, "label")
         compared = in_new_process(run_compared, files[: medium // FILE_ROWS], cap)
-    return report(large, medium, cap, capped, compared)
+        tuned = {target: in_new_process(run_capped, files, cap, target) for target in MODELS}
+        losses = in_new_process(compare_losses, files[: small // FILE_ROWS], cap)
+    svm, models = (
+        report(large, medium, cap, capped, compared),
+        report_models(large, small, cap, tuned, losses),
+    )
+    return Report(svm.page + models.page, [*svm.checks, *models.checks])
+
+
+def report_models(
+    large: int,
+    small: int,
+    cap: int,
+    runs: dict[str, Capped],
+    losses: dict[str, tuple[float, float]],
+) -> Report:
+    large_rows, small_rows, checks = [], [], []
+    for target, own in runs.items():
+        name, (ours, whole) = f"`{MODELS[target][0].__name__}`", losses[target]
+        peak, excess = max(own.client_peak, *own.worker_peaks), ours / whole - 1
+        peaks = map(megabytes, (own.client_peak, max(own.worker_peaks)))
+        large_rows.append(
+            (name, duration(own.seconds), own.passes, *peaks, duration(own.predict_seconds))
+        )
+        small_rows.append((name, f"{ours:.5g}", f"{whole:.5g}", f"{excess:+.2%}"))
+        checks += [
+            Check(
+                f"{name}'s passes, {large:,} rows", "at most 8", str(own.passes), own.passes <= 8
+            ),
+            Check(
+                f"{name}'s peak, {large:,} rows",
+                f"under {megabytes(cap)}",
+                megabytes(peak),
+                peak < cap and not own.restarts,
+            ),
+            Check(
+                f"{name}'s loss against memory, {small:,} rows",
+                "within 0.5%",
+                f"{excess:+.2%}",
+                excess <= 0.005,
+            ),
+        ]
+    header = ["Model", "Fit", "Passes", "Client's peak", "Workers' peak", "Predicting every row"]
+    page = f"""
+## The self-tuning models
+
+With their defaults, on the same cluster and columns. The targets are a class, a number and an
+angle, which depend on two curves, a pair of columns and a triple. One run on {large:,} rows:
+
+{table(header, large_rows)}
+
+Log loss, squared error and mean arc on {FILE_ROWS:,} new rows, after training on {small:,}:
+
+{table(["Model", "On the cluster", "In memory", "Difference"], small_rows)}
+"""
+    return Report(page, checks)
 
 
 def report(large: int, medium: int, cap: int, capped: Capped, compared: Compared) -> Report:
