@@ -86,7 +86,8 @@ def test_a_constellation_has_its_line_in_the_power_of_its_order(order):
     symbols = np.random.default_rng(0).integers(order, size=512) / order
     series = np.exp(2j * np.pi * (symbols + 5 * np.arange(512) / 512 + 0.1))
     statistics = Statistics(1, 512, True, False, False, False)
-    lines = statistics.measure(Cases(series[None]), Job(1))[0, statistics.blocks()["lines"][0, ::2]]
+    measured = np.hstack(statistics.measure(Cases(series[None]), Job(1)))
+    lines = measured[0, statistics.blocks()["lines"][0, ::2]]
     np.testing.assert_allclose(lines, order <= 2 ** np.arange(4), atol=0.05)
 
 

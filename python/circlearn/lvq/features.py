@@ -112,7 +112,7 @@ class Features(NamedTuple):
         series = in_double_precision(cases.values, self.spectrum.is_complex)
         parts = self._spectral_parts(series.reshape(-1, self.spectrum.length))
         if self.statistics:
-            parts.append(self.statistics.measure(Cases(series, cases.originals), job))
+            parts += self.statistics.measure(Cases(series, cases.originals), job)
         return np.concatenate([part.reshape(len(cases), -1) for part in parts], axis=1)
 
     def _spectral_parts(self, series: Numbers) -> list[Floats]:

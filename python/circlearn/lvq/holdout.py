@@ -53,8 +53,10 @@ def hold_out(task: Task, scaling: Scaling, job: Job) -> Verdict:
         brief = recipe._replace(
             regularization=penalty, max_iter=math.ceil(epochs * recipe.max_iter)
         )
-        models = (learner.learn(brief, None, job) for learner in learners)
-        parts = [_distances(task, *pair, job) for pair in zip(models, unseen, strict=True)]
+        parts = [
+            rows._replace(rows=learner.trial_distances(brief, rows.rows, job))
+            for learner, rows in zip(learners, unseen, strict=True)
+        ]
         return Samples(*map(np.concatenate, zip(*parts, strict=True)))
 
     strongest = judge(penalties[0])
@@ -78,7 +80,8 @@ def hold_out(task: Task, scaling: Scaling, job: Job) -> Verdict:
 
 def fit_sharpness(task: Task, model: Model, unseen: Samples | None, job: Job) -> float:
     count = max(task.total_weight, len(task.samples.rows))
-    seen = _distances(task, model, spread_evenly(task.samples, _MEASURED_ROWS), job)
+    seen = spread_evenly(task.samples, _MEASURED_ROWS)
+    seen = seen._replace(rows=task.class_distances(model.predictor, seen.rows, job))
     if unseen is None:
         return _core.lvq.fit_sharpness(seen, 1 / (count + 2))
     # A model that has learned more has wider ratios of distances, and needs a lower exponent. Its
@@ -130,7 +133,3 @@ def _without(task: Task, held_out: NDArray[np.bool_]) -> Task:
     return task._replace(
         samples=Samples(rows, labels, weights / share), total_weight=task.total_weight * share
     )
-
-
-def _distances(task: Task, model: Model, samples: Samples, job: Job) -> Samples:
-    return samples._replace(rows=task.class_distances(model.predictor, samples.rows, job))

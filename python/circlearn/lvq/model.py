@@ -62,8 +62,32 @@ class Learner:
         task, subspace = self._task, self._subspace
         if validation is not None:
             validation = validation._replace(rows=self._entered(validation.rows))
+        solution = self._train(recipe, validation, job)
+        if subspace is not None:
+            prototypes = subspace.leave(solution.prototypes)
+            if task.start is not None:  # what lies outside the subspace stays as it was
+                prototypes += self._scaled(task.start) - subspace.leave(self._entered(task.start))
+            omega = subspace.leave_matrices(solution.omega)
+            solution = solution._replace(prototypes=prototypes, omega=omega)
+        return _in_units_of_rows(solution, self.scaling, task.packing.pairs, task.counts, job)
+
+    def trial_distances(self, recipe: Recipe, rows: Floats, job: Job) -> Floats:
+        """From each row to each class, up to one factor, under a model that is then dropped."""
+        task = self._task
+        if self._subspace is None or task.packing.shifts:
+            return task.class_distances(self.learn(recipe, None, job).predictor, rows, job)
+        # Leaving the subspace would take longer than the training.
+        rows = self._entered(rows)
+        ones = np.ones(rows.shape[1])
+        unscaled = Scaling(0 * ones, ones[self.pairs :], ones[self.pairs :], ones)
+        solution = self._train(recipe, None, job)
+        model = _in_units_of_rows(solution, unscaled, self.pairs, task.counts, job)
+        return task.class_distances(model.predictor, rows, job)
+
+    def _train(self, recipe: Recipe, validation: Samples | None, job: Job) -> Solution:
+        task = self._task
         start = None if task.start is None else self._entered(task.start)
-        solution = train(
+        return train(
             self._samples,
             validation,
             self.pairs,
@@ -73,13 +97,6 @@ class Learner:
             start,
             job,
         )
-        if subspace is not None:
-            prototypes = subspace.leave(solution.prototypes - (0 if start is None else start))
-            if task.start is not None:
-                prototypes += self._scaled(task.start)
-            omega = subspace.leave_matrices(solution.omega)
-            solution = solution._replace(prototypes=prototypes, omega=omega)
-        return _in_units_of_rows(solution, self.scaling, task, job)
 
     def _scaled(self, rows: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -93,9 +110,11 @@ class Learner:
         return rows if self._subspace is None else self._subspace.enter(rows)
 
 
-def _in_units_of_rows(solution: Solution, scaling: Scaling, task: Task, job: Job) -> Model:
+def _in_units_of_rows(
+    solution: Solution, scaling: Scaling, pairs: int, counts: Ints, job: Job
+) -> Model:
     offsets, omega, history, converged = solution
-    center, factor, pairs, counts = scaling.center, scaling.factor, task.packing.pairs, task.counts
+    center, factor = scaling.center, scaling.factor
     omega, divisor = absorb(scaling, omega)
     offsets = offsets / np.where(factor > 0, factor, np.inf)
     prototypes = offsets / per_double(divisor, pairs)

@@ -64,27 +64,26 @@ class Statistics(NamedTuple):
         """The positions of each block's statistics, as (channels, statistics)."""
         return _blocks(self)
 
-    def measure(self, cases: Cases, job: Job) -> Floats:
-        """(cases, statistics), channel after channel."""
+    def measure(self, cases: Cases, job: Job) -> list[Floats]:
+        """Parts of the shape (cases, statistics), each channel after channel."""
         with np.errstate(over="ignore", invalid="ignore"):
-            return self._measure(cases, job)
+            return [part.reshape(len(cases), -1) for part in self._measure(cases, job)]
 
-    def _measure(self, cases: Cases, job: Job) -> Floats:
+    def _measure(self, cases: Cases, job: Job) -> list[Floats]:
         count, octaves = len(cases), self.octaves()
         series = self._prepared(cases.values.reshape(count, self.channels, -1))
         signals = self._real_signals(series)
         parts = [
             _core.series.band_statistics(signals.reshape(count, -1), octaves, job),
             np.sort(signals)[..., _quantile_places(self.length)],
-            self._envelope_spectrum(np.abs(series if self.is_complex else self._steps(series))),
+            self._envelope_spectrum(series.reshape(-1, self.length)),
         ]
         if self.is_complex:
             parts.append(_spectral_lines(series))
         if self.own_rate:
             originals = cases.originals or list(series)
             parts.append(np.stack([self._at_own_rate(case, octaves) for case in originals]))
-        shaped = [part.reshape(count, self.channels, -1) for part in parts]
-        return np.concatenate(shaped, axis=-1).reshape(count, -1)
+        return parts
 
     def _at_own_rate(self, case: Numbers, octaves: Octaves) -> Floats:
         signals = self._real_signals(self._prepared(case[None])).reshape(1, -1)
@@ -92,34 +91,41 @@ class Statistics(NamedTuple):
         lengths = np.full((self.channels, 1), case.shape[-1])
         return np.hstack([found.reshape(self.channels, -1), lengths])
 
-    def _envelope_spectrum(self, envelopes: Floats) -> Floats:
+    def _envelope_spectrum(self, series: Numbers) -> Floats:
         """How deeply each envelope is modulated, in runs of frequencies of equal ratio."""
-        envelopes = envelopes.reshape(-1, self.length)
-        means = envelopes.mean(axis=1, keepdims=True)
-        padded = np.zeros((len(envelopes), self.padded_length))
-        np.subtract(envelopes, means, out=padded[:, : self.length])
+        padded = np.zeros((len(series), self.padded_length))
+        envelopes = padded[:, : self.length]
+        if self.is_complex:
+            np.abs(series, out=envelopes)
+        else:
+            np.subtract(series[:, 1:], series[:, :-1], out=envelopes[:, :-1])
+            if self.circular:
+                envelopes[:, -1] = series[:, 0] - series[:, -1]
+            np.abs(padded, out=padded)
+        means = _means(envelopes)
+        # Only the constant term, which is in no run, differs from that of the centred envelope.
+        padded[:, self.length :] = means
         bins = Spectrum(self.padded_length, False, 1).analyze(padded)
         roots = _envelope_runs(self.padded_length).root_magnitudes(bins)
         return np.asarray(roots / np.sqrt(np.maximum(means, 1e-300)))
 
     def _prepared(self, series: Numbers) -> Numbers:
         series = in_double_precision(series, self.is_complex)
-        return series - series.mean(axis=-1, keepdims=True) if self.centered else series
-
-    def _following(self, series: Numbers) -> Numbers:
-        beyond = series[..., :1] if self.circular else series[..., -1:]
-        return np.concatenate([series[..., 1:], beyond], axis=-1)
-
-    def _steps(self, series: Numbers) -> Numbers:
-        return np.asarray(self._following(series) - series)
+        return series - _means(series) if self.centered else series
 
     def _real_signals(self, series: Numbers) -> Floats:
         """A complex channel is its magnitude and its turn at each step, whatever its phase."""
         if not self.is_complex:
             return series
-        turns = self._following(series) * series.conj()
+        beyond = series[..., :1] if self.circular else series[..., -1:]
+        turns = np.concatenate([series[..., 1:], beyond], axis=-1) * series.conj()
         turns /= np.sqrt(np.maximum(np.abs(turns), 1e-300))
         return np.stack([np.abs(series), turns.real, turns.imag], axis=-2)
+
+
+def _means(series: Numbers) -> Numbers:
+    """Along the last axis, which is kept. For short series this is quicker than `mean`."""
+    return np.asarray(np.einsum("...t->...", series)[..., None] / series.shape[-1])
 
 
 def is_centered(values: Numbers) -> bool:
@@ -136,14 +142,19 @@ def is_centered(values: Numbers) -> bool:
 def _blocks(statistics: Statistics) -> dict[str, Ints]:
     octaves = statistics.octaves()
     signals = octaves.channels // statistics.channels
-    kinds = octaves.kinds() * signals + ["values"] * len(_QUANTILES) * signals
-    kinds += ["modulation"] * len(_envelope_runs(statistics.padded_length).starts)
-    kinds += ["lines"] * (_POWERS * _LINES_EACH * statistics.is_complex)
+    parts = [
+        octaves.kinds() * signals,
+        ["values"] * len(_QUANTILES) * signals,
+        ["modulation"] * len(_envelope_runs(statistics.padded_length).starts),
+        ["lines"] * (_POWERS * _LINES_EACH * statistics.is_complex),
+    ]
     if statistics.own_rate:
-        kinds += ["own rate"] * len(octaves._replace(windows=0).kinds()) * signals + ["length"]
-    places = np.arange(statistics.channels * len(kinds), dtype=np.int32).reshape(-1, len(kinds))
-    names = np.array(kinds)
-    return {name: places[:, names == name] for name in dict.fromkeys(kinds)}
+        parts.append(["own rate"] * len(octaves._replace(windows=0).kinds()) * signals + ["length"])
+    ends = statistics.channels * np.cumsum([len(part) for part in parts])
+    positions = np.split(np.arange(ends[-1], dtype=np.int32), ends[:-1])
+    places = np.hstack([part.reshape(statistics.channels, -1) for part in positions])
+    names = [name for part in parts for name in part]
+    return {name: places[:, np.array(names) == name] for name in dict.fromkeys(names)}
 
 
 @functools.lru_cache(maxsize=16)
