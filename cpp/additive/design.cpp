@@ -41,22 +41,36 @@ bool Design::is_rounded() const {
 
 bool Design::has_dear_rows() const { return std::ranges::any_of(blocks_, &Block::has_dear_rows); }
 
-Vector Design::scores(const VectorView& weights, Team& team) const {
-  // Many blocks are shared out in groups, so that a block's weights stay with one thread.
-  const Index group = std::max<Index>(16, ceil_div(basis_.terms(), 8));
-  std::vector<Vector> sums(std::max<Index>(ceil_div(basis_.terms(), group), 1));
-  team.run_if(rows_ > 500, std::ssize(sums), [&](Index task) {
-    sums[task].resize(rows_);
+// Many blocks are shared out in groups, so that a block's weights stay with one thread.
+template <class AddTerm>
+Vector Design::sum_of_terms(double start, Team& team, const AddTerm& add) const {
+  const Index terms = basis_.terms(), groups = std::clamp<Index>(terms / 16 * 2, 1, 8);
+  std::vector<Vector> sums(groups);
+  team.run_if(rows_ * terms > 15'000, groups, [&](Index group) {
+    sums[group].resize(rows_);
     // Fresh pages are dear to touch, so threads share even this.
     team.for_chunks(rows_, 1 << 18, [&](Index begin, Index count) {
-      sums[task].segment(begin, count).setConstant(task == 0 ? Basis::intercept(weights) : 0.0);
+      sums[group].segment(begin, count).setConstant(group == 0 ? start : 0.0);
     });
-    for (Index term = task * group; term < std::min((task + 1) * group, basis_.terms()); ++term) {
-      blocks_[term]->add_scores(basis_.part(weights, term), sums[task], team);
-    }
+    for (Index term = group; term < terms; term += groups) add(term, sums[group]);
   });
-  for (Index task = 1; task < std::ssize(sums); ++task) sums[0] += sums[task];
+  for (Index group = 1; group < groups; ++group) sums[0] += sums[group];
   return std::move(sums[0]);
+}
+
+Vector Design::scores(const VectorView& weights, Team& team) const {
+  return sum_of_terms(Basis::intercept(weights), team, [&](Index term, Vector& sum) {
+    blocks_[term]->add_scores(basis_.part(weights, term), sum, team);
+  });
+}
+
+Vector Design::kernel_product(const Vector& beta, Team& team) const {
+  return sum_of_terms(0.0, team, [&](Index term, Vector& sum) {
+    Vector weights(basis_.size(term));
+    set_transposed(term, beta, weights, team);
+    basis_.term(term)->invert_penalty(weights);
+    blocks_[term]->add_scores(weights, sum, team);
+  });
 }
 
 void Design::set_transposed(Index term, const Vector& beta, VectorSpan dual, Team& team) const {

@@ -30,7 +30,8 @@ class Design {
   [[nodiscard]] Vector transposed(const Vector& beta, Team& team) const;
   void set_transposed(Index term, const Vector& beta, VectorSpan dual, Team& team) const;
 
-  // The lower triangle of Φ P⁻¹ Φᵀ, without the intercept.
+  // K β and the lower triangle of K, where K = Φ P⁻¹ Φᵀ without the intercept.
+  [[nodiscard]] Vector kernel_product(const Vector& beta, Team& team) const;
   [[nodiscard]] Matrix gram(Team& team) const;
   // Roughly the mean of that matrix's diagonal, plus 1.
   [[nodiscard]] double kernel_scale() const;
@@ -42,6 +43,8 @@ class Design {
   }
 
  private:
+  template <class AddTerm>
+  Vector sum_of_terms(double start, Team& team, const AddTerm& add) const;
   template <class MakeBlock>
   void make_blocks(Index count, Team& team, const MakeBlock& make);
 

@@ -6,7 +6,12 @@ namespace circlearn::additive {
 namespace {
 
 constexpr double kUsualIterations = 20;
-constexpr Index kMaxIterations = 300;
+constexpr Index kManyIterations = 24, kMaxIterations = 300;
+// On many rows a new Newton step gains more than further iterations, which go to the directions in
+// which curves cancel.
+constexpr Index kManyRows = 20'000, kFewIterations = 40;
+// The dense level costs the square of the lookups for each row, so from here block Jacobi is tried.
+constexpr double kManyLookups = 20;
 constexpr Index kRowsPerLandmark = 16;
 // Beyond this many rows their Gram matrix is too large to be worth factorising.
 constexpr Index kMaxGramRows = 3000;
@@ -77,7 +82,7 @@ bool DirectionSolver::solve_in_weights(const System& system, Index budget, Index
   const double goal = system.accuracy.factor * system.accuracy.factor *
                       std::clamp(system.accuracy.largest_gain, 1e-6 * energy, energy);
   for (Index iteration = 0; iteration < max_iterations; ++iteration) {
-    ++iterations_;
+    has_struggled_ = has_struggled_ || iteration >= kManyIterations;
     Vector image = system.times(search, team_);
     const double length = energy / search.dot(image);
     if (!(length > 0) || std::isinf(length)) return true;
@@ -85,11 +90,13 @@ bool DirectionSolver::solve_in_weights(const System& system, Index budget, Index
     residual -= length * image;
     image = preconditioner.apply(residual, team_);
     const double last_energy = std::exchange(energy, residual.dot(image));
-    if (energy <= goal) return true;
+    if (energy <= goal) break;
     search = image + (energy / last_energy) * search;
     team_.poll();
   }
-  return false;
+  // The smooth part of the residual is what P⁻¹ magnifies in the duality gap.
+  if (budget > 0) direction += preconditioner.apply(residual, team_, false);
+  return energy <= goal;
 }
 
 // By rough costs in nanoseconds.
@@ -111,15 +118,23 @@ Vector DirectionSolver::solve_cheapest(const System& system) {
   const double coarse_level = factorising(budget + dense) + 2 * assembling;
   const double in_rows = factorising(rows) + rows * rows * (lookups / 6 + dense / 40);
   const bool rows_fit = design.rows() <= std::max(kMaxGramRows, design.dense_size());
-  const double iterative = iterating + coarse_level;
+  const bool jacobi =
+      coarse_level > iterating / 2 && !needs_coarse_level_ && lookups >= kManyLookups;
+  const double iterative = iterating + (jacobi ? 0.0 : coarse_level);
   const auto by_rows = [&] {
     return solve_in_rows(design, system.curvatures, system.gradient, team_);
   };
   if (rows_fit && in_rows < std::min(direct, iterative)) return by_rows();
   Vector direction;
   const bool is_direct = direct <= iterative && entries < 2000;
-  const bool solved = solve_in_weights(system, static_cast<Index>(is_direct ? entries : budget),
-                                       kMaxIterations, direction);
+  if (jacobi && !is_direct) {
+    const double affordable = kUsualIterations + coarse_level / iteration;
+    if (solve_in_weights(system, 0, static_cast<Index>(affordable), direction)) return direction;
+    needs_coarse_level_ = true;
+  }
+  const bool solved =
+      solve_in_weights(system, static_cast<Index>(is_direct ? entries : budget),
+                       design.rows() > kManyRows ? kFewIterations : kMaxIterations, direction);
   return solved || !rows_fit ? direction : by_rows();
 }
 

@@ -21,8 +21,8 @@ class DirectionSolver {
   Vector solve(const Design& design, const Rows& curved, const Vector& curvatures,
                const Vector& gradient, Accuracy accuracy);
 
-  // Of conjugate gradients, in all systems so far.
-  [[nodiscard]] Index iterations() const { return iterations_; }
+  // Whether conjugate gradients have needed many iterations on some system.
+  [[nodiscard]] bool has_struggled() const { return has_struggled_; }
 
  private:
   struct System;
@@ -32,7 +32,8 @@ class DirectionSolver {
                         Vector& direction);
 
   Team& team_;
-  Index iterations_ = 0;
+  bool has_struggled_ = false;
+  bool needs_coarse_level_ = false;
 };
 
 }  // namespace circlearn::additive

@@ -1,7 +1,22 @@
 #include "additive/knots.hpp"
 
+#include <array>
+
 namespace circlearn::additive {
 namespace {
+
+// Σ term(i), in separate sums so that the loop vectorises.
+template <class Term>
+double sum_of(Index count, const Term& term) {
+  constexpr Index kSums = 16;
+  std::array<double, kSums> sums{};
+  Index i = 0;
+  for (; i + kSums <= count; i += kSums) {
+    for (Index sum = 0; sum < kSums; ++sum) sums[sum] += term(i + sum);
+  }
+  for (; i < count; ++i) sums[0] += term(i);
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
+}
 
 // The function P⁻¹ dual has slope (first_flux − Σ entries so far) / stiffness.
 struct Start {
@@ -10,12 +25,10 @@ struct Start {
 };
 
 Start solve_start(const Knots& knots, const VectorView& dual) {
-  double total = 0.0;
-  double moment = 0.0;
-  for (Index knot = 1; knot < knots.count(); ++knot) {
-    total += dual[knot];
-    moment += dual[knot] * (1 - knots.positions[knot] * kPositionStep);
-  }
+  const double total = dual.segment(1, knots.count() - 1).sum();
+  const double moment = total - kPositionStep * sum_of(knots.count(), [&](Index knot) {
+                                  return dual[knot] * knots.positions[knot];
+                                });
   if (knots.is_spline()) return {(dual[0] + total) / knots.ground(), moment};
   const double flux = (total - dual[0]) / 2;
   return {(moment - flux) / (2 * knots.stiffness()), flux};
@@ -38,19 +51,13 @@ void for_each_interval(const Knots& fine, const Knots& coarse, const Visit& visi
 
 double Knots::bump_area() const {
   if (!curved) return 0.0;
-  // Separate sums let the loop vectorise.
-  Eigen::Array<double, 8, 1> cubes = decltype(cubes)::Zero();
-  const auto add = [&](Index knot, Index sum) {
-    const double gap = (positions[knot + 1] - positions[knot]) * kPositionStep;
-    cubes[sum] += gap * gap * gap;
-  };
-  Index knot = 0;
-  for (; knot + 8 < count(); knot += 8) {
-    for (Index sum = 0; sum < 8; ++sum) add(knot + sum, sum);
-  }
-  for (; knot + 1 < count(); ++knot) add(knot, 0);
-  const double last = width(count() - 1);
-  return (cubes.sum() + last * last * last) / 6;
+  const auto cube = [](double gap) { return gap * gap * gap; };
+  return (cube(width(count() - 1)) +
+          sum_of(count() - 1,
+                 [&](Index knot) {
+                   return cube((positions[knot + 1] - positions[knot]) * kPositionStep);
+                 })) /
+         6;
 }
 
 double Knots::curvature_penalty() const { return curved ? 2 * stiffness() * bump_area() : 1.0; }
@@ -107,11 +114,16 @@ void Knots::add_penalty_matrix(MatrixSpan matrix) const {
 void Knots::invert_penalty(VectorSpan dual) const {
   auto [value, flux] = solve_start(*this, dual);
   const double scale = kPositionStep / stiffness();
+  const auto gap = [&](Index knot) { return scale * (positions[knot] - positions[knot - 1]); };
   dual[0] = value;
-  for (Index knot = 1; knot < count(); ++knot) {
-    value += flux * (scale * (positions[knot] - positions[knot - 1]));
-    flux -= std::exchange(dual[knot], value);
+  Index knot = 1;
+  for (; knot + 1 < count(); knot += 2) {  // in twos, which halves the chains of additions
+    const double first = dual[knot], second = dual[knot + 1], rise = flux * gap(knot);
+    dual[knot] = value + rise;
+    dual[knot + 1] = value += rise + (flux - first) * gap(knot + 1);
+    flux -= first + second;
   }
+  if (knot < count()) dual[knot] = value + flux * gap(knot);
   if (dual[count()] != 0) dual[count()] /= curvature_penalty();
 }
 
@@ -131,11 +143,10 @@ double Knots::dual_square_norm(const VectorView& dual) const {
 double Knots::square_norm(const VectorView& weights) const {
   const Index last = count() - 1;
   const double closing = wrap() * weights[0] - weights[last];
-  double energy = 0.0;
-  for (Index knot = 0; knot < last; ++knot) {
+  const double energy = sum_of(last, [&](Index knot) {
     const double rise = weights[knot + 1] - weights[knot];
-    energy += rise * rise / (positions[knot + 1] - positions[knot]);
-  }
+    return rise * rise / (positions[knot + 1] - positions[knot]);
+  });
   const double bend = weights[count()];
   return stiffness() * (energy / kPositionStep + closing * closing / width(last)) +
          ground() * weights[0] * weights[0] + (bend == 0 ? 0.0 : curvature_penalty() * bend * bend);

@@ -72,7 +72,7 @@ struct Knots final : LookupBasis {
   [[nodiscard]] double unknown_score(const VectorView& weights) const override;
   [[nodiscard]] std::shared_ptr<const LookupBasis> subset(const Rows& entries) const override;
   void add_gram(const Slots& slots, Matrix& gram) const override;
-  [[nodiscard]] double kernel_scale() const override { return 2.0; }
+  [[nodiscard]] double kernel_scale() const override { return is_spline() ? 2.0 : 0.5; }
   // These two are in knots_preconditioner.cpp.
   [[nodiscard]] Smoother smoother(Vector totals) const override;
   [[nodiscard]] Coarsening coarsen(const Vector& totals, Index allowance) const override;

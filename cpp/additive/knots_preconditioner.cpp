@@ -57,17 +57,27 @@ CurveSmoother::CurveSmoother(const Knots& knots, Vector totals)
   inverse_pivots_[0] = 1 / pivot;
 }
 
+// Both sweeps take two knots at a time, which halves their chains of dependent operations.
 void CurveSmoother::solve_chain(VectorSpan values) const {
   const Index last = multipliers_.size() - 1;
+  const double *links = multipliers_.data(), *pivots = inverse_pivots_.data();
+  double* __restrict x = values.data();
   double carried = 0.0;
-  for (Index knot = 1; knot <= last; ++knot) {
-    carried = values[knot] + multipliers_[knot - 1] * carried;
-    values[knot] = carried * inverse_pivots_[knot];
+  Index knot = 1;
+  for (; knot < last; knot += 2) {
+    const double first = x[knot] + links[knot - 1] * carried;
+    carried = (x[knot + 1] + links[knot] * x[knot]) + (links[knot] * links[knot - 1]) * carried;
+    x[knot] = first * pivots[knot];
+    x[knot + 1] = carried * pivots[knot + 1];
   }
-  carried = 0.0;
-  for (Index knot = last; knot >= 1; --knot) {
-    values[knot] = carried = values[knot] + multipliers_[knot] * carried;
+  if (knot == last) x[last] = (x[last] + links[last - 1] * carried) * pivots[last];
+  for (knot = last, carried = 0.0; knot > 1; knot -= 2) {
+    const double first = x[knot] + links[knot] * carried;
+    carried = (x[knot - 1] + links[knot - 1] * x[knot]) + (links[knot - 1] * links[knot]) * carried;
+    x[knot] = first;
+    x[knot - 1] = carried;
   }
+  if (knot == 1) x[1] += links[1] * carried;
 }
 
 void CurveSmoother::operator()(VectorSpan weights) const {

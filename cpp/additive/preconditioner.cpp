@@ -66,13 +66,13 @@ CoarseBasis Preconditioner::prepare_terms(Index budget, Team& team) {
   return {Basis(std::move(terms)), std::move(hats)};
 }
 
-Vector Preconditioner::two_level(const Vector& dual, Team& team) const {
+Vector Preconditioner::two_level(const Vector& dual, bool smooth, Team& team) const {
   const Basis& basis = design_.basis();
   Vector weights(basis.size());
   Basis::intercept(weights) = -basis.sum_over_terms(team, [&](Index term) {
     auto own = basis.part(weights, term);
     const auto& [means, response, gain] = with_intercept_[term];
-    if (!smoothers_[term]) {
+    if (!smooth || !smoothers_[term]) {
       own.setZero();
     } else if (means.size() == 0) {
       smoothers_[term](own = basis.part(dual, term));
@@ -89,14 +89,14 @@ Vector Preconditioner::two_level(const Vector& dual, Team& team) const {
 }
 
 // Block Gaussian elimination, with two_level() for the inverse of the Schur complement.
-Vector Preconditioner::apply(const Vector& dual, Team& team) const {
-  if (eliminated_ == kNoTerm) return two_level(dual, team);
+Vector Preconditioner::apply(const Vector& dual, Team& team, bool smooth) const {
+  if (eliminated_ == kNoTerm) return two_level(dual, smooth, team);
   const Basis& basis = design_.basis();
   const Vector alone = inverse_diagonal_.cwiseProduct(basis.part(dual, eliminated_));
   Vector scores = Vector::Zero(design_.rows());
   design_.block(eliminated_).add_scores(alone, scores, team);
   Vector weights =
-      two_level(dual - design_.transposed(scores.cwiseProduct(curvatures_), team), team);
+      two_level(dual - design_.transposed(scores.cwiseProduct(curvatures_), team), smooth, team);
   scores = design_.scores(weights, team).cwiseProduct(curvatures_);
   auto own = basis.part(weights, eliminated_);
   design_.set_transposed(eliminated_, scores, own, team);

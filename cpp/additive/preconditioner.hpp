@@ -16,7 +16,8 @@ class Preconditioner {
   Preconditioner(const Design& design, const Vector& curvatures, Index eliminated, Index budget,
                  Team& team);
 
-  [[nodiscard]] Vector apply(const Vector& dual, Team& team) const;
+  // Without `smooth`, this is the exact solve within the dense level and the eliminated term.
+  [[nodiscard]] Vector apply(const Vector& dual, Team& team, bool smooth = true) const;
 
  private:
   // A term that the dense solve leaves out can imitate the intercept, so it is solved together
@@ -28,7 +29,7 @@ class Preconditioner {
   };
 
   CoarseBasis prepare_terms(Index budget, Team& team);
-  [[nodiscard]] Vector two_level(const Vector& dual, Team& team) const;
+  [[nodiscard]] Vector two_level(const Vector& dual, bool smooth, Team& team) const;
 
   const Design& design_;
   const Vector& curvatures_;

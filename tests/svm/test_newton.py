@@ -66,6 +66,24 @@ def hard_case(name, rows=1000):
     return X, y
 
 
+def assert_optimal(model, X, y, K):
+    """The dual objective comes from the reference kernel `K` of the support vectors, and the loss
+    from the model's scores. Its squared norm is 2 β·f − βᵀKβ, as f is Kβ to first order."""
+    beta, signs, scores = model.dual_coef_[0], 2.0 * y - 1, model.decision_function(X)
+    alpha = beta * signs[model.support_]
+    assert np.all((alpha > 0) & (alpha <= model.C))
+    assert abs(beta.sum()) <= 1e-9 * alpha.sum()
+    penalty = beta @ (K @ beta) / 2
+    dual = alpha.sum() - penalty
+    loss = model.C * np.maximum(1 - signs * scores, 0).sum()
+    for primal in (beta @ scores[model.support_] - penalty + loss, model.objective_[0]):
+        assert -1e-7 < 1 - dual / primal < model.tol / 100
+
+
+def fit_plain(X, y, periods=PERIODS, **options):
+    return DirectionalSVC(periods, solver="newton", class_weight=None, **options).fit(X, y)
+
+
 @pytest.mark.parametrize("case", ["duplicates", "constant", "separable", "rare", "noise"])
 @pytest.mark.parametrize(
     "options",
@@ -74,15 +92,73 @@ def hard_case(name, rows=1000):
 )
 def test_the_gap_closes_over_the_papers_grid(case, options):
     X, y = hard_case(case, 2002 if case == "rare" else 1000 if case != "noise" else 600)
-    for C in 10.0 ** np.arange(-3, 4):
-        model = DirectionalSVC(PERIODS, solver="newton", C=C, **options).fit(X, y)
-        assert model.duality_gap_[0] < 1e-5
+    K = gram(X, X, **options)
+    for C, tol in [*((10.0**power, 1e-3) for power in range(-4, 4)), (1e-4, 1), (0.1, 0.1)]:
+        model = fit_plain(X, y, C=C, tol=tol, **options)
+        assert_optimal(model, X, y, K[np.ix_(model.support_, model.support_)])
 
 
 @pytest.mark.parametrize("C", [1, 1000])
 def test_many_separable_rows_at_the_largest_kappa(C):
-    model = DirectionalSVC(PERIODS, kernel="von_mises", kappa=10, C=C)
-    assert model.fit(*hard_case("separable", 20_000)).duality_gap_[0] < 1e-5
+    (X, y), options = hard_case("separable", 20_000), {"kernel": "von_mises", "kappa": 10}
+    model = fit_plain(X, y, C=C, **options)
+    assert_optimal(model, X, y, gram(X[model.support_], X, **options)[:, model.support_])
+
+
+@pytest.mark.parametrize("kappa", [1e-3, 1e-2])
+def test_a_nearly_constant_model_is_balanced_without_loss(kappa):
+    """Every multiplier can be at a bound, with none free to absorb what is left of Σβ."""
+    options = {"kernel": "von_mises", "kappa": kappa, "scale": "minmax"}
+    X, y = make_table(1200)
+    for rows in range(800, 1200, 20):
+        kept = np.flatnonzero(y | (np.arange(len(y)) < rows))
+        model = fit_plain(X[kept], y[kept], C=1e-3, **options)
+        K = gram(X[kept][model.support_], X[kept], **options)[:, model.support_]
+        assert_optimal(model, X[kept], y[kept], K)
+
+
+def spline_gap(model, turns, y):
+    """For a table of angles alone. Both norms are sums over each column's sorted angles."""
+    beta = np.zeros(len(y))
+    beta[model.support_] = model.dual_coef_[0]
+    assert abs(beta.sum()) < 1e-8
+    assert np.all((beta * (2 * y - 1) >= 0) & (np.abs(beta) <= model.C))
+    primal = model.C * np.maximum(1 - (2 * y - 1) * model.decision_function(turns), 0).sum()
+    dual = np.abs(beta).sum()
+    for column, values in enumerate(turns.T):
+        knots, at = np.unique(values, return_inverse=True)
+        widths, sums = np.diff(knots, append=knots[0] + 1), np.bincount(at, beta).cumsum()
+        dual -= 16 * widths @ (sums - widths @ sums) ** 2
+        alone = np.full((len(knots), turns.shape[1]), np.nan)
+        alone[:, column] = knots
+        curve = model.decision_function(alone)
+        primal += (np.diff(curve, append=curve[0]) ** 2 / widths).sum() / 64
+    return 1 - dual / primal
+
+
+@pytest.mark.parametrize(
+    ("C", "tol"), [(1e-4, 1e-3), (1e-3, 1), (0.01, 1e-3), (1, 1e-3), (1, 1e-5)]
+)
+@pytest.mark.parametrize("copies", [False, True])
+def test_many_curves_reach_the_optimum(copies, C, tol):
+    """Curves that copy one another defeat the proximal method, and Newton's takes over."""
+    rng = np.random.default_rng(0)
+    turns = rng.integers(0, 2**20, (3000, 24)) / 2**20
+    if copies:
+        turns = np.tile(turns[:, :3], 4)
+    y = (np.cos(2 * np.pi * turns[:, :3]).sum(axis=1) + rng.normal(size=3000) > 0).astype(int)
+    assert -1e-9 < spline_gap(fit_plain(turns, y, 1, C=C, tol=tol), turns, y) < tol / 100
+
+
+@pytest.mark.parametrize("C", [1e-3, 1])
+def test_a_timestamp_with_most_rows_on_the_margin_reaches_the_optimum(C):
+    rng = np.random.default_rng(0)
+    days = rng.uniform(0, 1095, 60_000)
+    turns = np.floor(days[:, None] / [1, 7, 365] % 1 * 2**24) / 2**24
+    y = (np.cos(2 * np.pi * days) + rng.normal(size=len(days)) > 0).astype(int)
+    model = fit_plain(turns, y, 1, C=C)
+    assert np.mean(np.abs(model.dual_coef_) < C) > 1 / 3
+    assert -1e-9 < spline_gap(model, turns, y) < 1e-5
 
 
 @pytest.mark.parametrize("kernel", ["spline", "triangle"])

@@ -21,6 +21,10 @@ class AugmentedLagrangian {
   // Roughly minimises a whole problem with every hinge rounded symmetrically, which needs no
   // multipliers and differs little between samples. `cold` says that the weights are no guide.
   void warm_up(Subproblem& problem, bool cold);
+  // Whether most rows will stay near the margin, so that shrinking cannot help.
+  [[nodiscard]] bool is_crowded(const Subproblem& problem) const;
+  // The outer iterations up to `max_sigma`, for a rounded copy of the problem.
+  void sharpen(Subproblem& problem, double max_sigma);
   // Finishes a whole problem that has been warmed up, itself or as a rounded copy.
   Stop solve(Subproblem& problem);
 
@@ -43,11 +47,16 @@ class AugmentedLagrangian {
   Stop iterate(Subproblem& problem, Goal goal);
   bool try_shrinking(Subproblem& problem, double allowed_gap);
   void minimize(Subproblem& problem, double allowed_gap, Eigen::ArrayXf expected);
+  void update_multipliers(Subproblem& problem, double allowed_gap);
   void round_hinges(Subproblem& problem, double sigma);
+  bool try_proximal(Subproblem& problem);
+  void raise_costs(Subproblem& problem, bool cold);
   void solve_hard_margin(Subproblem& problem);
   void measure_scale(const Subproblem& problem);
   void measure(Subproblem& problem);
   [[nodiscard]] double next_sigma() const;
+  [[nodiscard]] double relative_gap() const;
+  [[nodiscard]] Rows rows_to_keep(const Subproblem& problem) const;
 
   const Settings& settings_;
   Team& team_;
@@ -60,7 +69,7 @@ class AugmentedLagrangian {
   Gap gap_{};
   Index steps_ = 0;
   Index last_steps_ = 0;  // of the last outer iteration
-  double caution_ = 1;
+  double band_ = 0.0;     // as kBand, but wider each time that it proves too narrow
 };
 
 }  // namespace circlearn::hinge

@@ -8,19 +8,6 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-// Makes Σβ = 0, without which the dual objective bounds nothing, by easing the heavier class.
-void balance(Subproblem& problem, double excess) {
-  const auto heavier = problem.signed_costs.array() * excess > 0;
-  const auto masses = problem.costs() * problem.multipliers.array();
-  const double free = (heavier && problem.multipliers.array() < 1).select(masses, 0.0).sum();
-  const double ceiling = free > std::abs(excess) ? 1.0 : 2.0;
-  // A remainder at rounding level is not worth moving a bounded row for.
-  if (ceiling > 1 && std::abs(excess) <= 1e-13 * masses.sum()) return;
-  const auto eased = heavier && problem.multipliers.array() < ceiling;
-  const double kept = std::max(1 - std::abs(excess) / eased.select(masses, 0.0).sum(), 0.0);
-  problem.multipliers = eased.select(kept * problem.multipliers, problem.multipliers);
-}
-
 // Only rows inside their smoothing zone have true curvature, but a step blind to the others is cut
 // short by the first that enters. So a row that lately left its zone keeps the secant towards its
 // expected slope, as in a primal-dual method. Full steps forget that, and are exact Newton.
@@ -55,6 +42,7 @@ class SemismoothNewton {
         return steps;
       }
       minus_beta = Vector();
+      if (is_last && try_recovery()) return steps;
       const bool converging = is_last && steps > 0 && length_ > 0.9;
       step(gradient, {converging ? kFineSolve : kRoughSolve,
                       complementarity_ > 0 ? complementarity_ / 10 : kInfinity});
@@ -106,14 +94,29 @@ class SemismoothNewton {
 
   bool is_stationary(const Vector& gradient) {
     const double found = stationarity(problem_.design.basis().dual_square_norm(gradient, team_),
-                                      Basis::intercept(gradient), goal_.kernel_scale);
+                                      Basis::intercept(gradient), goal_.agreement.kernel_scale);
     // Steps that neither gain nor shrink the gradient have met rounding errors.
     if (found > least_stationarity_ / 2 &&
         gain_ < 1e-6 * goal_.allowed_gap * std::min(length_, 1.0)) {
       ++futile_steps_;
     }
     least_stationarity_ = std::min(found, least_stationarity_);
-    return found <= goal_.stationarity || futile_steps_ >= 3;
+    return futile_steps_ >= 3 || goal_.agreement.holds(problem_.design, gradient, found, team_);
+  }
+
+  // Once steps are dear and the weights have little left to gain, only the multipliers need move.
+  bool try_recovery() {
+    if (!directions_.has_struggled() || std::ssize(curved_) < kLargeSystem) return false;
+    if (std::min(gain_ / std::min(length_, 1.0), least_stationarity_) >
+        kRecoveryGain * goal_.allowed_gap)
+      return false;
+    const Vector kept = std::exchange(problem_.multipliers, slopes(0, problem_.rows()));
+    const double curvature = goal_.sigma * problem_.costs().mean() / kRecoveryEase;
+    Agreement agreement = goal_.agreement;
+    agreement.stationarity = 0.9 * (goal_.allowed_gap - complementarity_);
+    if (recover_multipliers(problem_, curvature, agreement, directions_, team_)) return true;
+    problem_.multipliers = kept;
+    return false;
   }
 
   [[nodiscard]] Vector curvatures() const {

@@ -2,18 +2,16 @@
 // is clip(multiplier + σ · residual, 0, 1), and semismooth Newton steps minimise the result.
 #pragma once
 
-#include "additive/direction.hpp"
-#include "solvers/hinge/subproblem.hpp"
+#include "solvers/hinge/recovery.hpp"
 
 namespace circlearn::hinge {
 
 struct InnerGoal {
   double sigma;
-  // An iteration whose complementarity is within this gap is the last, and goes on until it
-  // reaches `stationarity`.
+  // An iteration whose complementarity is within this gap is the last, and goes on until the
+  // weights and the multipliers agree.
   double allowed_gap;
-  double stationarity;
-  double kernel_scale;
+  Agreement agreement;
   Index max_steps;
 };
 

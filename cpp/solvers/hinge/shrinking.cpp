@@ -10,34 +10,35 @@ Rows active_rows(const Subproblem& problem, double band) {
   });
 }
 
-Shrunk::Shrunk(Subproblem& parent, Rows rows, Team& team)
-    : parent_(parent),
-      rows_(std::move(rows)),
-      design_(parent.design, rows_, team),
-      signed_costs_(parent.signed_costs(rows_)),
-      start_gradient_(design_.basis().size()),
-      problem{design_, signed_costs_, Vector::Zero(design_.basis().size()),
-              parent.multipliers(rows_), parent.residuals(rows_)} {
-  const Basis &whole = parent.design.basis(), &basis = design_.basis();
-  // The parent sets the peak memory, so its residuals make way.
-  const Vector minus_beta = std::move(parent.residuals = -parent.beta());
-  // Outside the smaller basis the best weights are explicit, and move none of its rows.
-  parent.design.for_each_block(team, [&](Index term) {
-    Vector gradient(whole.size(term));
-    parent.set_gradient(term, minus_beta, gradient, team);
-    whole.term(term)->restrict_dual(gradient, *basis.term(term), basis.part(start_gradient_, term));
-    whole.to_free_step(term, basis, gradient);
-    whole.part(parent.weights, term) += gradient;
-  });
-  Basis::intercept(start_gradient_) = parent.imbalance(minus_beta);
-  problem.linear_term = start_gradient_ + design_.transposed(problem.beta(), team);
-  problem.start_residuals = problem.residuals;
-}
+void with_shrunk(Subproblem& parent, const Rows& rows, Team& team,
+                 const std::function<void(Subproblem&)>& improve) {
+  {
+    const Design design(parent.design, rows, team);
+    const Basis &whole = parent.design.basis(), &basis = design.basis();
+    const Vector signed_costs = parent.signed_costs(rows);
+    Subproblem shrunk{design, signed_costs, Vector::Zero(basis.size()), parent.multipliers(rows),
+                      parent.residuals(rows)};
+    // The parent sets the peak memory, so its residuals make way.
+    Vector minus_beta = std::move(parent.residuals = -parent.beta()), start_gradient(basis.size());
+    // Outside the smaller basis the best weights are explicit, and move none of its rows.
+    parent.design.for_each_block(team, [&](Index term) {
+      Vector gradient(whole.size(term));
+      parent.set_gradient(term, minus_beta, gradient, team);
+      whole.term(term)->restrict_dual(gradient, *basis.term(term),
+                                      basis.part(start_gradient, term));
+      whole.to_free_step(term, basis, gradient);
+      whole.part(parent.weights, term) += gradient;
+    });
+    Basis::intercept(start_gradient) = parent.imbalance(minus_beta);
+    minus_beta = Vector();
+    shrunk.linear_term = start_gradient + design.transposed(shrunk.beta(), team);
+    shrunk.start_residuals = shrunk.residuals;
 
-void Shrunk::restore(Team& team) {
-  parent_.multipliers(rows_) = problem.multipliers;
-  parent_.design.basis().add_subset_step(design_.basis(), start_gradient_, problem.weights,
-                                         parent_.weights, team);
+    improve(shrunk);
+    parent.multipliers(rows) = shrunk.multipliers;
+    whole.add_subset_step(basis, start_gradient, shrunk.weights, parent.weights, team);
+  }
+  parent.refresh_residuals(team);
 }
 
 }  // namespace circlearn::hinge

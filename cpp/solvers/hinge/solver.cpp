@@ -12,8 +12,13 @@ constexpr int kExactBits = additive::Term::kExactBits;
 
 int bits_for(double cells) { return static_cast<int>(std::clamp(std::log2(cells), 5.0, 32.0)); }
 
+// The fitted curves have detail down to about 1 / √(σ Σ cost); the grid is a few times finer.
+double grid_cells(const Vector& signed_costs, double sigma) {
+  return kCellsPerDetail * std::sqrt(sigma / kFirstSigma * signed_costs.cwiseAbs().sum());
+}
+
 int grid_bits(const Vector& signed_costs) {
-  const double cells = kCellsPerDetail * std::sqrt(signed_costs.cwiseAbs().sum());
+  const double cells = grid_cells(signed_costs, kFirstSigma);
   return kRowsPerCell * cells < static_cast<double>(signed_costs.size()) ? bits_for(cells)
                                                                          : kExactBits;
 }
@@ -82,17 +87,32 @@ Subproblem PathSolver::warm_start(const Vector& signed_costs, AugmentedLagrangia
   const int bits = grid_bits(signed_costs);
   const Index grid_size = (extent_.curves << bits) + extent_.weights + std::ssize(terms_) + 1;
   Vector multipliers;
+  bool crowded = false;
   {
     const bool keeps_exact = exact_ && exact_->basis().size() <= grid_size;
     const Design design = keeps_exact ? *exact_ : Design(terms_, table_, rows_, bits, team_);
     Subproblem rough = start_from(last_, design, signed_costs);
     method.warm_up(rough, last_.weights.size() == 0);
+    crowded = design.is_rounded() && method.is_crowded(rough);
+    if (design.is_rounded() && !crowded && rough.rows() >= kLargeTable)
+      method.sharpen(rough, kFirstSigma * kSigmaGrowth);
     last_ = {design.basis(), std::move(rough.weights)};
     multipliers = std::move(rough.multipliers);
     if (!design.is_rounded()) exact_ = design;
   }
+  Guess sharpened;
+  if (crowded) {
+    const double cells = std::min(grid_cells(signed_costs, kCrowdedSigma),
+                                  static_cast<double>(rows_.size()) / kRowsPerCell);
+    const Design design(terms_, table_, rows_, bits_for(cells), team_);
+    Subproblem fine = start_from(last_, design, signed_costs);
+    fine.multipliers = std::move(multipliers);
+    method.sharpen(fine, kFirstSigma * std::pow(cells / grid_cells(signed_costs, kFirstSigma), 2));
+    sharpened = {design.basis(), std::move(fine.weights)};
+    multipliers = std::move(fine.multipliers);
+  }
   if (!exact_) exact_.emplace(terms_, table_, rows_, kExactBits, team_);
-  Subproblem problem = start_from(last_, *exact_, signed_costs);
+  Subproblem problem = start_from(crowded ? sharpened : last_, *exact_, signed_costs);
   problem.multipliers = std::move(multipliers);
   return problem;
 }

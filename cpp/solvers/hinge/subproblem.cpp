@@ -18,6 +18,10 @@ void Subproblem::refresh_residuals(Team& team) {
   }
 }
 
+double Subproblem::complementarity() const {
+  return (costs() * violations(residuals, multipliers)).sum();
+}
+
 double Subproblem::objective(Team& team) const {
   return design.basis().square_norm(weights, team) / 2 +
          (costs() * residuals.array().max(0.0)).sum();
@@ -40,6 +44,20 @@ Vector Subproblem::gradient(const Vector& minus_beta, Team& team) const {
   return result;
 }
 
+bool balance(Subproblem& problem, double excess) {
+  const auto heavier = problem.signed_costs.array() * excess > 0;
+  const auto masses = problem.costs() * problem.multipliers.array();
+  const double free = (heavier && problem.multipliers.array() < 1).select(masses, 0.0).sum();
+  const double ceiling = free > std::abs(excess) ? 1.0 : 2.0;
+  // A remainder at rounding level is not worth moving a bounded row for.
+  const bool matters = std::abs(excess) > 1e-13 * masses.sum();
+  if (ceiling > 1 && !matters) return false;
+  const auto eased = heavier && problem.multipliers.array() < ceiling;
+  const double kept = std::max(1 - std::abs(excess) / eased.select(masses, 0.0).sum(), 0.0);
+  problem.multipliers = eased.select(kept * problem.multipliers, problem.multipliers);
+  return matters;
+}
+
 Gap measure_gap(const Subproblem& problem, double kernel_scale, Team& team) {
   const Basis& basis = problem.design.basis();
   const Vector minus_beta = -problem.beta();
@@ -49,7 +67,7 @@ Gap measure_gap(const Subproblem& problem, double kernel_scale, Team& team) {
     problem.set_gradient(term, minus_beta, gradient, team);
     norms[term] = basis.term(term)->dual_square_norm(gradient);
   });
-  return {(problem.costs() * violations(problem.residuals, problem.multipliers)).sum(),
+  return {problem.complementarity(),
           stationarity(norms.sum(), problem.imbalance(minus_beta), kernel_scale)};
 }
 

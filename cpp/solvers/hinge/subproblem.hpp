@@ -27,6 +27,7 @@ struct Subproblem {
   // y times the score of the given weights.
   [[nodiscard]] Vector signed_scores(const Vector& of_weights, Team& team) const;
   void refresh_residuals(Team& team);
+  [[nodiscard]] double complementarity() const;
   // Of a whole problem.
   [[nodiscard]] double objective(Team& team) const;
 
@@ -57,6 +58,10 @@ struct Gap {
 constexpr double stationarity(double dual_square_norm, double imbalance, double kernel_scale) {
   return (dual_square_norm + kernel_scale * imbalance * imbalance) / 2;
 }
+
+// Makes Σβ = 0, without which the dual objective bounds nothing, by easing the heavier class.
+// Returns whether there was more than a rounding error to remove.
+bool balance(Subproblem& problem, double excess);
 
 Gap measure_gap(const Subproblem& problem, double kernel_scale, Team& team);
 

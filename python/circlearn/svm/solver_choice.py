@@ -9,8 +9,9 @@ from ..columns import Table
 from ..kernels.specification import Kernel, has_exact_features
 
 SOLVERS = ("auto", "smo", "newton")
-# Past this many rows, a large C frees more of them than SMO can keep in the processor's cache.
-_CACHED_ROWS = 5000
+# Past this many rows Newton's steps are no dearer for having many curves, while SMO's rows of the
+# kernel matrix outgrow the processor's cache.
+_CACHED_ROWS = 4000
 
 
 def choose_solver(
@@ -54,8 +55,8 @@ def _smo_is_faster(kernel: Kernel, table: Table, rows: float, C: float) -> bool:
     harmonics = 2 * len(kernel["harmonics"]) * angles
     for_curves = min(60 * curves**2, 400 * curves)
     if not dots + harmonics:
-        return bool(rows < min(for_curves * C**0.25, max(for_curves, _CACHED_ROWS)))
-    for_curves //= 2
+        return bool(rows < min(for_curves * C**0.25, _CACHED_ROWS))
+    for_curves = min(for_curves // 2, _CACHED_ROWS)
     for_features = dots + 2 * harmonics
     if rows >= for_curves + for_features:
         return False
