@@ -9,7 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import RegressorMixin
 
-from ..base import Floats, all_or_nothing, check_number, public, read_sample_weight
+from ..base import (
+    Floats,
+    Job,
+    all_or_nothing,
+    check_number,
+    count_threads,
+    public,
+    read_sample_weight,
+)
 from ..base.labels import require_label_count
 from ..columns.model import Outputs
 from ..columns.targets import read_angles
@@ -17,6 +25,7 @@ from . import arcs
 from .estimator import Response, SmoothEstimator
 from .examples import Loss
 from .fitting import Fit
+from .model import SmoothModel
 
 TARGET_NAME = "y, with its target_period,"
 _BLOCK_ROWS = 4096
@@ -185,7 +194,10 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
         return 1 - error / constant if constant > 1e-12 else float(error < 1e-6)
 
     def _angles(self, X: Any, find: Callable[[arcs.Moments], Floats]) -> Floats:
-        moments = arcs.to_moments(self._decide(X))
+        table = self.read_table(X)
+        moments = arcs.to_moments(
+            self.fitted_model().scores(table, Job(count_threads(self.n_jobs)))
+        )
         blocks = (
             moments[start : start + _BLOCK_ROWS] for start in range(0, len(moments), _BLOCK_ROWS)
         )
@@ -194,9 +206,13 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
             raise ValueError("An angle is NaN: the fitted attributes are damaged. Fit again.")
         return np.asarray(np.where(turns < 1, turns, 0) * check_number("period_", self.period_))
 
+    def fitted_model(self) -> SmoothModel:
+        """The fitted model, for the tables that `read_table` returns."""
+        return SmoothModel(self.scorer_, self._outputs(), self.origin_)
+
     def _outputs(self) -> Outputs:
-        names = [f"{wave} {m}θ / {m}" for m in arcs.HARMONICS for wave in ("cos", "sin")]
-        return Outputs("values", names, "moment")
+        quarter = "π/2" if self.period_ == 2 * np.pi else f"{self.period_ / 4:g}"
+        return Outputs("angle", ["towards 0", f"towards {quarter}"], "mean vector", self.period_)
 
 
 def _to_targets(origin: float, turns: Floats) -> NDArray[np.float32]:

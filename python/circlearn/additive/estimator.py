@@ -22,6 +22,7 @@ from .newton import Measure, measure_rows
 from .splits import Splits, is_auto, read_counts, split_by, split_by_runs
 from .terms import Terms, describe, make_design
 from .training import SAMPLE_ROWS, Interactions, Task, Whole, train
+from .uncertainty import draw_errors
 from .variables import list_keys, list_sources, read_interactions
 
 MAX_COLUMNS = 2000
@@ -110,15 +111,21 @@ class SmoothEstimator(TabularEstimator):
             variables = list_variables(sample.table, self.columns_)
             task = Task(response.loss, response.intercepts, variables, interactions)
             fit = train(task, sample, splits, whole, random, job)
-            self.set_fit(fit, scales, response)
+            self.set_fit(fit, scales, response, rows)
 
-    def set_fit(self, fit: Fit, scales: Scales, response: Response) -> None:
-        """The last step of any way of fitting, after the columns and any classes are set."""
+    def set_fit(
+        self, fit: Fit, scales: Scales, response: Response, rows: Examples | None = None
+    ) -> None:
+        """The last step of any way of fitting, after the columns and any classes are set.
+
+        `rows` are all the rows, if they are at hand and those of `fit` are a sample.
+        """
         self.scorer_ = Scorer(
             scales=scales,
             terms=describe(fit.basis, fit.terms),
             parts=list_parts(fit.terms),
             weights=fit.design.raw_weights(weights=fit.weights).astype(np.float64),
+            errors=draw_errors(fit, rows),
             offset=response.offset,
             scale=response.scale,
             link=response.link,
@@ -184,7 +191,8 @@ class SmoothEstimator(TabularEstimator):
             take_rows(table, used[some]), weights[some], level_weights, not len(splits.train)
         )
         order = np.argsort(parts, kind="stable")
-        times = order if dependence.times is None else _ranks(dependence.times)[order]
+        keys = given.dependence.groups if dependence.times is None else given.dependence.times
+        times = order if keys is None else _ranks(keys[used])[order]
         examples = make_examples(
             to_coordinates(scales, table, job.threads),
             response.targets,
@@ -217,7 +225,7 @@ def make_examples(
     )
 
 
-def _ranks(times: Floats) -> Rows:
+def _ranks(times: NDArray[Any]) -> Rows:
     ranks = np.empty(len(times), np.intp)
     ranks[np.argsort(times, kind="stable")] = np.arange(len(times))
     return ranks

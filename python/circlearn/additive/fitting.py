@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from .newton import Grams, Measure, Point, descend, expansion, factor_hessians, 
 from .smoothing import CrossValidation, choose_priors
 from .splits import Splits
 from .terms import Basis, Term, Terms, describe, in_order, make_design, stack_weights, with_weights
+
+if TYPE_CHECKING:
+    from .._core.smooth import Hessian
 
 # Makes passes over a whole table, of which `Fit.rows` are a sample.
 Passes = Callable[[Terms, Loss], Measure]
@@ -144,9 +148,20 @@ class Fit:
             descend(self._measure, start, shares, hessians, precisions, tolerance, most_passes)[0]
         )
 
+    def hessian(self, share: float) -> "Hessian":
+        """Of this share of the loss, plus the penalty."""
+        precisions = np.concatenate([term.precisions() for term in self.terms])
+        shares = np.full((1, len(self._grams)), share)
+        return factor_hessians(self._grams, self._here().sums, shares, precisions, self.job)[0]
+
+    def curvatures(self) -> Floats:
+        """The diagonal of the loss's Hessian."""
+        dense = np.sum([gram.diagonal() for gram in self._grams], axis=0)
+        return np.concatenate([dense, self._here().sums.level_curvatures.sum(axis=0)])
+
     def pruned(self) -> list[Term]:
         """The terms, without the features that their priors all but fix at zero."""
-        diagonal, terms = np.sum([gram.diagonal() for gram in self._grams], axis=0), []
+        diagonal, terms = self.curvatures(), []
         for term in self.terms:
             own, diagonal = diagonal[: len(term.weights)], diagonal[len(term.weights) :]
             if term.kind == "curve":

@@ -1,6 +1,7 @@
 """A fitted model of curves, surfaces and a joint term, held as arrays and builtins."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -10,11 +11,12 @@ from scipy.special import log_softmax
 from ..base import Floats, Job
 from ..columns import Table, take_rows
 from ..columns.model import Outputs
+from . import arcs
 from .coordinates import Coordinates, Scales, to_coordinates
-from .examples import Examples
+from .examples import Examples, Loss
 from .terms import Basis, Term, Terms, describe, make_design
 
-_BLOCK_CELLS = 2**23
+_BLOCK_CELLS, _FEATURE_CELLS = 2**23, 2**20
 
 
 class Part(TypedDict):
@@ -34,27 +36,43 @@ class Scorer(TypedDict):
     terms: Terms
     parts: list[Part]
     weights: Floats  # of the raw features, by outputs
+    errors: NDArray[np.float32]  # draws of the error in `weights`: weights by draws by outputs
     offset: float
     scale: float
     link: str  # "identity", "log", "logit", "softmax" or "harmonics"
 
 
 class SmoothModel(NamedTuple):
+    """A `TermModel`. For an angle, its raw scores are the first moment, turned back to 0."""
+
     scorer: Scorer
     outputs: Outputs
+    origin: float = 0.0  # the turn from which an angle's moments are measured
 
     @property
     def is_additive(self) -> bool:
         return all(part["kind"] not in ("surface", "joint") for part in self.scorer["parts"])
 
+    @property
+    def terms(self) -> list[tuple[int, ...]]:
+        return list(dict.fromkeys(tuple(part["variables"]) for part in self.scorer["parts"][1:]))
+
+    @property
+    def intercepts(self) -> Floats:
+        scorer = self.scorer
+        return self._as_outputs(scorer["weights"][0] * scorer["scale"] + scorer["offset"])
+
     def raw_scores(self, table: Table, job: Job) -> Floats:
-        """Rows by outputs, before the link."""
+        return self._as_outputs(self.scores(table, job))
+
+    def scores(self, table: Table, job: Job) -> Floats:
+        """Rows by the weights' outputs, before the link."""
         step, rows = max(_BLOCK_CELLS // table.width, 1), len(table.phases)
         if rows > step:
             blocks = (
                 take_rows(table, slice(start, start + step)) for start in range(0, rows, step)
             )
-            return np.concatenate([self.raw_scores(block, job) for block in blocks])
+            return np.concatenate([self.scores(block, job) for block in blocks])
         return self.scores_at(to_coordinates(self.scorer["scales"], table, job.threads), job)
 
     def scores_at(self, coordinates: Coordinates, job: Job) -> Floats:
@@ -66,10 +84,75 @@ class SmoothModel(NamedTuple):
         return scores
 
     def decisions(self, table: Table, job: Job) -> Floats:
-        scores, link = self.raw_scores(table, job), self.scorer["link"]
-        if link in ("softmax", "harmonics"):
-            return np.asarray(log_softmax(scores, axis=1)) if link == "softmax" else scores
+        scores, link = self.scores(table, job), self.scorer["link"]
+        if self.outputs.period:
+            turns = arcs.find_medians(arcs.to_moments(scores)) + self.origin
+            return np.asarray(turns % 1 * self.outputs.period)
+        if link == "softmax":
+            return np.asarray(log_softmax(scores, axis=1))
         return np.exp(np.minimum(scores[:, 0], 700)) if link == "log" else scores[:, 0]
+
+    def term_scores(self, table: Table, job: Job) -> Floats:
+        scorer, places = self.scorer, {term: at for at, term in enumerate(self.terms)}
+        coordinates = to_coordinates(scorer["scales"], table, job.threads)
+        design = make_design(scorer["terms"], coordinates, job)
+        weights = self._as_outputs(scorer["weights"])
+        found = np.zeros((len(coordinates), len(places), weights.shape[1]))
+        step = max(_FEATURE_CELLS // (len(weights) - scorer["terms"]["lookups"][:, 1].sum()), 64)
+        for start in range(0, len(found), step):
+            block = np.asfortranarray(coordinates[start : start + step])
+            features = design.features(table=block, job=job)
+            for term, scores in self._part_scores(block, features, weights):
+                found[start : start + step, places[term]] += scores
+        found *= scorer["scale"]
+        return found
+
+    def _part_scores(
+        self, block: Coordinates, features: Coordinates, weights: Floats
+    ) -> Iterator[tuple[tuple[int, ...], Floats]]:
+        parts, lookups = self.scorer["parts"], iter(self.scorer["terms"]["lookups"][:, 0])
+        for part, start in zip(parts[1:], accumulate(part["size"] for part in parts), strict=False):
+            own = slice(start, start + part["size"])
+            if part["kind"] == "levels":
+                levels = block[:, next(lookups)]
+                is_known = levels < part["size"]
+                scores = weights[own][np.where(is_known, levels, 0).astype(np.intp)]
+                scores *= is_known[:, None]
+            else:
+                scores = features[:, own] @ weights[own].astype(features.dtype)
+            yield tuple(part["variables"]), scores
+
+    def mean_errors(self, table: Table, size: int, job: Job) -> Floats | None:
+        scorer, errors = self.scorer, self.scorer["errors"]
+        if not errors.shape[1]:
+            return None
+        coordinates = to_coordinates(scorer["scales"], table, job.threads)
+        design, means = make_design(scorer["terms"], coordinates, job), []
+        flat = errors.reshape(len(errors), -1).astype(np.float64)
+        step = max(_FEATURE_CELLS // len(errors), 1) * size
+        for start in range(0, len(coordinates), step):
+            block = np.asfortranarray(coordinates[start : start + step])
+            ones = np.ones(len(block), block.dtype)
+            # Where every residual is 1, the squared error's gradient is the sum of the features.
+            sums = design.sum_parts(
+                loss=Loss("squared_error"),
+                table=block,
+                targets=-ones[:, None],
+                row_weights=ones,
+                bounds=list(range(0, len(block) + 1, size)),
+                weights=np.zeros((len(errors), 1)),
+                models=1,
+                job=job,
+            )
+            means.append(np.array([gradient[:, 0] for _, gradient, _ in sums]) @ flat)
+        draws = np.concatenate(means).reshape(-1, *errors.shape[1:])
+        return self._as_outputs(draws * (scorer["scale"] / size))
+
+    def _as_outputs(self, scores: Floats) -> Floats:
+        if self.outputs.kind != "angle":
+            return scores
+        cosine, sine = np.cos(2 * np.pi * self.origin), np.sin(2 * np.pi * self.origin)
+        return np.asarray(scores[..., :2] @ np.array([[cosine, sine], [-sine, cosine]]))
 
 
 def list_parts(terms: Sequence[Term]) -> list[Part]:

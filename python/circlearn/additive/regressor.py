@@ -162,7 +162,9 @@ class DirectionalRegressor(RegressorMixin, SmoothEstimator):
         return Response(loss, encode(values), encode, np.zeros(1), "identity", centre, spread)
 
     def _outputs(self) -> Outputs:
-        return Outputs("values", ["y"], "log of the mean" if self.scorer_["link"] == "log" else "y")
+        return Outputs(
+            "values", ["y"], "log of the mean" if self.scorer_["link"] == "log" else "prediction"
+        )
 
 
 def _standardise(centre: float, reach: float, spread: float, values: Floats) -> Floats:

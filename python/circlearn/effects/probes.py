@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
 from ..base import Floats, check_integer
@@ -44,21 +45,21 @@ def lone_scores(
                 term.of(probe)[slot] = term.of(unknown)
 
 
-def mean_scores(
-    score: Callable[[Table], Floats], rows: Table, settings: Sequence[tuple[Term, Floats]]
-) -> Floats:
-    """For each row of the settings, the mean score of `rows` with those terms set to it."""
+def varied_tables(rows: Table, term: Term, values: NDArray[Any]) -> Iterator[Table]:
+    """For each of the values in turn, all the rows with the term set to it."""
     count = len(rows.phases)
-    means = []
-    for block in _blocks(len(settings[0][1]), rows):
-        points = len(settings[0][1][block])
-        table = take_rows(rows, np.tile(np.arange(count), points))
+    picks = np.broadcast_to(np.arange(count), (len(values), count))
+    return probe_tables(rows, picks, [(term, values)])
+
+
+def probe_tables(
+    rows: Table, picks: NDArray[np.intp], settings: Sequence[tuple[Term, NDArray[Any]]]
+) -> Iterator[Table]:
+    """Point by point, the rows that it picks, with the terms set to its values."""
+    count = picks.shape[1]
+    step = max(_BLOCK_CELLS // ((rows.width + 32) * count), 1)
+    for start in range(0, len(picks), step):
+        table = take_rows(rows, picks[start : start + step].ravel())
         for term, values in settings:
-            term.of(table)[:] = values[block].repeat(count, axis=0)
-        means.append(score(table).reshape(points, count, -1).mean(axis=1))
-    return np.concatenate(means)
-
-
-def _blocks(points: int, rows: Table) -> Iterator[slice]:
-    step = max(_BLOCK_CELLS // ((rows.width + 32) * len(rows.phases)), 1)
-    return (slice(start, start + step) for start in range(0, points, step))
+            term.of(table)[:] = values[start : start + step].repeat(count, axis=0)
+        yield table

@@ -1,6 +1,5 @@
 """A model's inputs as users think of them."""
 
-from collections.abc import Callable
 from numbers import Integral
 from typing import Any, Literal, NamedTuple
 
@@ -8,8 +7,6 @@ from numpy.typing import NDArray
 
 from ..base.codes import as_builtin
 from ..columns import State, Table
-from ..columns.decoding import conform
-from ..columns.records import open_later
 
 
 class Term(NamedTuple):
@@ -63,7 +60,12 @@ def select_terms(state: State, columns: Any) -> list[Term]:
     return chosen
 
 
-def user_values(state: State, X: Any) -> Callable[[Term], NDArray[Any]]:
-    """A term's column as given: numbers with NaN for a gap, or positions among its categories."""
-    cells = conform(open_later(X, state), state)
-    return lambda term: cells.column(term.source).values
+def by_position(state: State) -> list[Term]:
+    """In the order of a Table's columns, for a model that takes categories as codes."""
+    parts = ("phases", "linear", "codes")
+    return sorted(list_terms(state), key=lambda term: (parts.index(term.part), term.columns.start))
+
+
+def interaction_name(terms: list[Term]) -> str:
+    """Of a surface, or without any columns the joint term."""
+    return " × ".join(term.name for term in sorted(terms, key=lambda term: term.source)) or "joint"

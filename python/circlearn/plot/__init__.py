@@ -3,6 +3,14 @@
 from .column_effects import effects
 from .lvq import learning_curves, projection, prototypes
 from .lvq_relevances import relevances
-from .torus import decision_map
+from .maps import decision_map, surface
 
-__all__ = ["decision_map", "effects", "learning_curves", "projection", "prototypes", "relevances"]
+__all__ = [
+    "decision_map",
+    "effects",
+    "learning_curves",
+    "projection",
+    "prototypes",
+    "relevances",
+    "surface",
+]

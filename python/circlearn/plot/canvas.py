@@ -128,3 +128,18 @@ def add_bars(ax: "Axes", centres: Any, width: float, bottoms: Any, tops: Any, co
     corners[:, len(steps) :, 1] = np.reshape(tops, (-1, 1))
     ax.add_collection(PolyCollection(list(corners), facecolors=colour, linewidths=0))
     ax.autoscale_view()
+
+
+def round_marks(low: float, high: float, most: int = 6) -> list[float]:
+    from matplotlib.ticker import MaxNLocator
+
+    marks = MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high)
+    return [mark for mark in marks if low <= mark <= high]
+
+
+def name_categories(axis: Any, values: Any, *, is_across: bool) -> None:
+    """At 0, 1, 2 and so on. Long names are cut, and slanted if they would collide."""
+    labels = [text if len(text) <= 16 else text[:15] + "…" for text in map(str, values)]
+    slant = {"rotation": 60, "size": "x-small", "ha": "right", "rotation_mode": "anchor"}
+    is_crowded = is_across and len(labels) * max(map(len, labels), default=0) > 28
+    axis.set_ticks(range(len(labels)), list(map(literal, labels)), **(slant if is_crowded else {}))

@@ -70,3 +70,36 @@ def _usual_style(name: str, kind: str, period: float) -> str:
     if (kind == "compass" and not is_axial(period)) or (period == 360 and _BEARING.search(name)):
         return "compass"
     return "calendar" if 365 <= period <= 366 else _OF_PERIOD.get(period, "numbers")
+
+
+def is_direction(name: str, kind: str, period: float, asked: str | None) -> bool:
+    return (asked or _usual_style(name, kind, period)) in ("compass", "degrees", "radians")
+
+
+def name_angle(turn: float, period: float) -> str:
+    """A target's angle, by its dial's mark if it has one."""
+    marks = dict(zip(*choose_dial("", "angle", period, None), strict=True))
+    return marks.get(turn, f"{turn * period:g}")
+
+
+def mark_dial(ax: Any, dial: Dial) -> None:
+    """On polar axes: zero is at the top and values run clockwise."""
+    ax.set_theta_zero_location("N")
+    ax.set_theta_direction(-1)
+    ax.set_xticks(2 * np.pi * (np.array(dial.turns) % 1), [as_signed(text) for text in dial.labels])
+    # matplotlib would draw the rings' numbers beneath the picture, and beside their rings.
+    ax.tick_params(axis="x", labelsize="small", pad=4)
+    ax.tick_params(axis="y", labelleft=False)
+    ax.spines["polar"].set_color("0.7")
+
+
+def number_rings(ax: Any, dial: Dial) -> None:
+    plate = {"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 0.6}
+    for mark in ax.get_yticks():
+        place = np.pi * sum(dial.turns[:2]), mark
+        ax.text(*place, f"{mark:g}", size="x-small", ha="center", va="center", bbox=plate)
+
+
+def as_signed(label: str) -> str:
+    """Round a dial, the two ends of a signed angle are one place."""
+    return {"-180°": "±180°", "-π": "±π"}.get(label, label)
