@@ -25,7 +25,7 @@ TARGETS = ("number", "two classes", "three classes", "angle")
 ROWS, CORRELATION, TURN = 3000, 0.9, 0.8
 
 
-def drift(rng: np.random.Generator, rows: int, correlation: float) -> np.ndarray:
+def drift(rng: np.random.Generator, rows: int, correlation: float) -> Any:
     """AR(1), with a variance of 1."""
     steps = rng.normal(size=rows + 200) * np.sqrt(1 - correlation**2)
     return lfilter([1], [1, -correlation], steps)[200:]
@@ -37,13 +37,13 @@ def weather(rng: np.random.Generator, rows: int) -> np.ndarray:
     return np.column_stack([direction, np.arange(rows) % 24, speed, drift(rng, rows, 0.9)])
 
 
-def signal(X: np.ndarray, interacts: bool) -> np.ndarray:
+def signal(X: np.ndarray, interacts: bool) -> Any:
     direction, hour, speed = np.radians(X[:, 0]), X[:, 1] * np.pi / 12, X[:, 2]
     curves = 0.6 * np.exp(np.cos(direction)) + 0.5 * np.sin(hour) + np.tanh(speed / 2 - 2) / 2 - 1
     return curves + interacts * np.sin(direction) * speed / 6
 
 
-def truth(target: str, X: np.ndarray, interacts: bool) -> np.ndarray:
+def truth(target: str, X: np.ndarray, interacts: bool) -> Any:
     """Rows by the outputs that curves have."""
     f = signal(X, interacts)[:, None]
     if target == "angle":
@@ -53,6 +53,7 @@ def truth(target: str, X: np.ndarray, interacts: bool) -> np.ndarray:
 
 def fit(target: str, X: np.ndarray, noise: np.ndarray, interactions: Any) -> Any:
     f = signal(X, interactions is not None)
+    model: Any
     if target == "number":
         model, y = DirectionalRegressor, f + noise
     elif target == "angle":
@@ -100,7 +101,7 @@ def plot_times(rows: int, trained: int) -> dict[tuple[str, str], float]:
         fit(target, X[:trained], noise, "auto") for target in ("number", "two classes", "angle")
     ]
     for model in [*models, DirectionalSVC(PERIODS).fit(X[:trained], y[:trained])]:
-        pictures = {
+        pictures: dict[str, Callable[[], Any]] = {
             "effects": partial(plot.effects, model, X),
             "surface": partial(plot.surface, model, X, [0, 2]),
         }
@@ -119,7 +120,7 @@ def run(settings: Settings) -> Report:
     ]
     lines, shares = [], []
     for target, interactions, repeats in cases[: 1 if settings.quick else None]:
-        seeds = range(1 if settings.quick else repeats)
+        seeds = range(100, 100 + (1 if settings.quick else repeats))
         found = [
             np.mean([coverage(target, interactions, correlation, seed) for seed in seeds])
             for correlation in (0, CORRELATION)
@@ -154,7 +155,7 @@ The models are fitted to {trained:,} of the rows. Times include saving a PNG.
 
 {table(("Model", "Plot", "Time"), timed)}
 """
-    low, high, slowest = min(shares), max(shares), max(times.values())
+    low, high, slowest = float(min(shares)), float(max(shares)), max(times.values())
     checks = [
         Check("Coverage", "85% to 96%", f"{low:.0%} to {high:.0%}", low >= 0.85 and high <= 0.96),
         Check("The slowest plot", "under 2 s", duration(slowest), slowest < 2),

@@ -22,7 +22,7 @@ from circlearn import (
     kernel_matrix,
 )
 from circlearn.columns import Outputs, TabularEstimator
-from circlearn.effects import additive, contributions, decision_surface, effect_curves, probes
+from circlearn.effects import additive, axes, contributions, decision_surface, effect_curves, probes
 from mixed_table import PERIODS, TERMS, mixed_table
 
 SUMMED = [
@@ -115,7 +115,17 @@ def test_curves_are_the_mean_change_in_the_decision_function(model, monkeypatch)
     for curve in effect_curves(model, X, ["wind", 2, "site"], n_points=5):
         changed = [X.assign(**{curve.name: value}) for value in [*curve.values, np.nan]]
         expected = [model.decision_function(each) - model.decision_function(X) for each in changed]
-        assert_allclose([*curve.effect[:, 0], *curve.missing], np.mean(expected, axis=1), atol=1e-5)
+        expected = np.mean(expected, axis=1)
+        if not curve.exact:  # it is measured from its own mean over the column's values
+            column = X[curve.name].dropna()
+            if curve.kind == "category":
+                own = expected[column.cat.codes]
+            else:
+                own = np.interp(
+                    column % 360 if curve.period else column, curve.values, expected[:-1]
+                )
+            expected -= (own.sum() + (len(X) - len(own)) * expected[-1]) / len(X)
+        assert_allclose([*curve.effect[:, 0], *curve.missing], expected, atol=1e-5)
         assert curve.exact == ("piecewise" in str(model))
 
 
@@ -162,12 +172,65 @@ def test_the_surface_of_two_angles_is_the_model_s_prediction(classes):
     assert_array_equal(surface.predicted.ravel(), model.predict(grid))
 
 
-def test_the_surface_averages_over_other_columns():
-    X = np.random.default_rng(0).uniform(0, 24, (40, 3))
-    model = DirectionalSVC([24, None, 24], kernel="joint_laplace").fit(X, X.sum(axis=1) > 36)
-    surface = decision_surface(model, X, [2, 0], n_points=5)
-    X[:, 2], X[:, 0] = 6, 12
-    assert surface.scores[2, 1] == pytest.approx(model.decision_function(X).mean())
+def test_the_surface_takes_other_columns_from_the_rows_near_each_point():
+    rng = np.random.default_rng(0)
+    hours, level = rng.uniform(0, 24, (2, 20_000))
+    X = np.column_stack([hours, np.cos(hours * np.pi / 12) + rng.normal(0, 0.3, 20_000), level])
+    model = DirectionalLogisticRegression({0: 24}).fit(
+        X, X[:, 1] + rng.logistic(0, 0.3, 20_000) > 0
+    )
+    surface = decision_surface(model, X, [2, 0])
+    level, hours = surface.points()
+    expected = model.decision_function(np.column_stack([hours, np.cos(hours * np.pi / 12), level]))
+    assert np.ptp(expected) > 6
+    assert_allclose(surface.scores.ravel(), expected, atol=0.4)
+
+
+def test_a_narrow_well_keeps_its_class_when_other_angles_follow_it():
+    rng = np.random.default_rng(0)
+    is_helix = rng.random(4000) < 0.3
+    X = np.where(
+        is_helix[:, None], rng.normal(-60, 10, (4000, 6)), rng.uniform(-180, 180, (4000, 6))
+    )
+    surface = decision_surface(VonMisesNB(360).fit(X, is_helix), X, [0, 1])
+    well = np.abs(surface.x.values + 60).argmin()
+    assert surface.predicted[well, well]
+    assert surface.predicted.mean() < 0.05
+
+
+def test_a_surface_knows_where_the_data_is():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"day": rng.integers(0, 7, 3000), "level": rng.random(3000)})
+    X["site"] = np.where(X["level"] < 0.5, "low", "high")
+    X = X[X["day"] != 3]
+    model = VonMisesNB({"day": 7}).fit(X, X["level"] > 0.3)
+    days = decision_surface(model, X, ["day", "level"]).to_frame()
+    assert not days["supported"][(days["day"] - 3).abs() < 0.4].any()
+    assert days["supported"][(days["day"] - 3).abs() > 0.6].all()
+    sites = decision_surface(model, X, ["site", "level"]).to_frame()
+    sites = sites[(sites["level"] - 0.5).abs() > 0.06]
+    assert_array_equal(sites["supported"], (sites["site"] == "low") == (sites["level"] < 0.5))
+
+
+@pytest.mark.parametrize("distinct", [10, 1000])
+def test_one_outlier_does_not_set_a_curve_s_range(distinct):
+    x = np.random.default_rng(0).integers(0, distinct, (120, 1)) / distinct
+    x[0] = 750.3
+    (curve,) = effect_curves(VonMisesNB().fit(x, np.arange(120) % 2), x)
+    assert 0.8 < np.ptp(curve.values) < 1
+
+
+def test_a_long_table_is_sampled_but_a_side_keeps_every_row(monkeypatch):
+    X, y = mixed_table(rows=3000)
+    model = VonMisesNB(PERIODS).fit(X, y)
+    pairs = ["wind", "site"], ["level", "time_day"]
+    before, curves = [decision_surface(model, X, pair) for pair in pairs], effect_curves(model, X)
+    monkeypatch.setattr(axes, "_MOST_ROWS", 1500)
+    for pair, expected in zip(pairs, before, strict=True):
+        found = decision_surface(model, X, pair)
+        assert_allclose([found.x.rows, found.y.rows], [expected.x.rows, expected.y.rows])
+    strengths = [[curve.strength for curve in each] for each in (curves, effect_curves(model, X))]
+    assert_allclose(*strengths, rtol=0.1)
 
 
 def test_refusals(monkeypatch):
@@ -186,8 +249,8 @@ def test_refusals(monkeypatch):
         effect_curves(model, X.rename(columns={"wind": "gust"}))
     with pytest.raises(ValueError, match="n_points"):
         effect_curves(model, X, n_points=1)
-    for columns in (None, ["wind", "level"], ["wind", "wind"]):
-        with pytest.raises(ValueError, match="two of the periodic columns"):
+    for columns in (None, ["wind"], ["wind", "wind"]):
+        with pytest.raises(ValueError, match="two of the columns"):
             decision_surface(model, X, columns)
     monkeypatch.setattr(additive, "MAX_VALUES", 100)
     with pytest.raises(ValueError, match="fewer rows"):

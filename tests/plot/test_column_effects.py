@@ -10,7 +10,15 @@ from numpy.testing import assert_allclose
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from circlearn import DirectionalLogisticRegression, DirectionalSVC, VonMisesNB, plot
+from circlearn import (
+    AngleRegressor,
+    DirectionalClassifier,
+    DirectionalLogisticRegression,
+    DirectionalRegressor,
+    DirectionalSVC,
+    VonMisesNB,
+    plot,
+)
 from circlearn.effects import effect_curves
 from mixed_table import PERIODS, TERMS, mixed_table
 
@@ -33,7 +41,7 @@ def key(ax):
 def test_each_column_is_drawn_on_its_own_dial():
     X, y = mixed_table()
     model = DirectionalLogisticRegression(PERIODS).fit(X, y)
-    axes = plot.effects(model, X)
+    axes = plot.effects(model, X, list(X))
     assert [ax.get_title() for ax in axes] == TERMS
     wind, day, year, level, site = axes
     assert [marks(ax)[2] for ax in (wind, day, year, site)] == ["E", "06:00", "Mar", "c"]
@@ -113,7 +121,8 @@ def test_the_map_s_boundary_is_where_the_score_is_zero():
     _, boundary, dots = ax.collections
     assert_allclose(model.decision_function(boundary.get_paths()[0].vertices), 0, atol=0.01)
     assert_allclose(np.sort(dots.get_offsets(), axis=0), np.sort(X, axis=0), atol=1e-6)
-    assert (ax.get_xlim(), ax.get_ylim(), key(ax)) == ((-180, 180), (0, 24), ["False", "True"])
+    assert (ax.get_xlim(), ax.get_ylim()) == ((-180, 180), (0, 24))
+    assert ax.child_axes[0].get_ylabel().split() == ["False", "←", "score", "→", "True"]
     assert {"-180°", "0°", "180°"} < set(marks(ax))
 
 
@@ -138,3 +147,74 @@ def test_a_pipeline_is_drawn_on_the_columns_of_its_last_step():
     model = make_pipeline(rename, VonMisesNB({"wind": 360, "time": "day"})).fit(X, y)
     assert [ax.get_title() for ax in plot.effects(model, X)] == ["wind", "time_day"]
     assert plot.decision_map(model, X, y, n_points=5).get_xlabel() == "wind"
+
+
+def test_the_strongest_column_comes_first_and_flattens_no_other():
+    X = np.random.default_rng(0).uniform(0, 360, (2000, 3))
+    y = np.cos(np.radians(X)) @ [1, 10, 0]
+    model = DirectionalRegressor(360, interactions=None).fit(X, y)
+    axes = plot.effects(model, X)
+    assert [ax.get_title() for ax in axes] == ["x1", "x0", "x2"]
+    strong, weak, idle = (np.ptp(ax.lines[0].get_ydata()) / np.ptp(ax.get_ylim()) for ax in axes)
+    assert min(strong, weak) > 0.7 > 0.1 > idle
+    assert key(axes[0]) == ["higher", "lower", "90% band", "share of rows"]
+    assert len({ax.get_ylim() for ax in plot.effects(model, X, share_scale=True)}) == 1
+
+
+def test_a_wide_joint_model_shows_its_strong_columns():
+    X = np.random.default_rng(0).normal(size=(300, 30))
+    model = DirectionalSVC(kernel="joint_laplace").fit(X, 2 * X[:, 29] + X[:, 7] > 0)
+    axes = plot.effects(model, X, n_samples=20)
+    assert [ax.get_title() for ax in axes[:2]] == ["x29", "x7"]
+    assert "12 strongest of 30 columns" in axes[0].figure.get_suptitle()
+
+
+@pytest.mark.parametrize(("name", "start"), [("phi_prev", 0), ("chi1", 0), ("twist", -180)])
+def test_dihedrals_are_signed(name, start):
+    X = pd.DataFrame({name: np.linspace(0, 359, 40) + start, "graphite": np.linspace(0, 359, 40)})
+    model = VonMisesNB(360).fit(X, np.arange(40) // 20)
+    signed, plain = plot.effects(model, X, list(X))
+    assert (marks(signed)[4:6], marks(plain)[4:6]) == (["±180°", "-135°"], ["180°", "225°"])
+    ax = plot.surface(model, X)
+    assert (ax.get_xlim(), ax.get_ylim()) == ((-180, 180), (0, 360))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_polar_map_peaks_at_the_source_and_is_blank_without_data(order):
+    X = pd.DataFrame(
+        np.random.default_rng(0).uniform(0, [270, 10], (1500, 2)), columns=["wind", "speed"]
+    )
+    model = DirectionalRegressor({"wind": 360}).fit(X, X["speed"] * np.sin(np.radians(X["wind"])))
+    ax = plot.surface(model, X, list(X)[::order])
+    assert (ax.name, marks(ax)[2], ax.child_axes[0].get_ylabel()) == ("polar", "E", "Prediction")
+    paths = ax.collections[0].get_paths()
+    assert_allclose(paths[-1].vertices.mean(axis=0), [np.pi / 2, 9.7], atol=0.3)
+    angles = np.degrees(np.concatenate([path.vertices[:, 0] for path in paths]))
+    assert not ((angles > 295) & (angles < 335)).any()
+    with pytest.raises(TypeError, match=r"plot\.surface"):
+        plot.decision_map(model, X)
+
+
+@pytest.mark.parametrize("target", ["number", "angle", 2, 3])
+def test_every_kind_of_model_and_column_is_drawn(target):
+    X, y = mixed_table(3 if target == 3 else 2, rows=400)
+    X = X.assign(flat=1.0, blank=np.nan)
+    estimator = {"number": DirectionalRegressor, "angle": AngleRegressor}.get(target)
+    y = X["wind"].fillna(0) if estimator else y
+    pairs = [("wind", "site"), ("level", "time_day")]
+    model = (estimator or DirectionalClassifier)(PERIODS, interactions=pairs).fit(X, y)
+    axes = plot.effects(model, X, n_points=9)
+    assert {ax.get_title() for ax in axes} == {
+        *TERMS,
+        "flat",
+        "blank",
+        "wind × site",
+        "time_day × level",
+    }
+    for columns in [*pairs, ("site", "flat"), ("blank", "level")]:
+        ax = plot.surface(model, X, columns, n_points=7)
+        assert (ax.get_xlabel(), ax.get_ylabel()) == columns
+        assert len(ax.child_axes) == (target != 3)  # a colour bar, or else a legend
+        ax.figure.canvas.draw()
+    with pytest.raises(ValueError, match="Polar axes need"):
+        plot.surface(model, X, pairs[0], ax=pyplot.figure().add_subplot(projection="polar"))

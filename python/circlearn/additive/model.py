@@ -119,7 +119,7 @@ class SmoothModel(NamedTuple):
                 scores = weights[own][np.where(is_known, levels, 0).astype(np.intp)]
                 scores *= is_known[:, None]
             else:
-                scores = features[:, own] @ weights[own].astype(features.dtype)
+                scores = np.asarray(features[:, own] @ weights[own].astype(features.dtype))
             yield tuple(part["variables"]), scores
 
     def mean_errors(self, table: Table, size: int, job: Job) -> Floats | None:

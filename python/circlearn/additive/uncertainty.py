@@ -19,6 +19,8 @@ from .terms import Factor
 
 # Of a long table only the start of each run is read: this many rows in all, or this share.
 _READ_ROWS, _READ_SHARE = 24_000, 0.1
+# The priors are estimates too. Their variance grows by this factor, which simulation chose.
+_DOUBT = 1.35
 
 
 def draw_errors(fit: Fit, whole: Examples | None) -> NDArray[np.float32]:
@@ -52,7 +54,8 @@ def _prior_pulls(fit: Fit, gradients: Floats, share: float) -> Floats:
 
     Validation sets a penalty to the noise's variance over the prior's. That noise is a term's own,
     and many times a row's where the column and the residuals both drift. It is measured at the
-    features that are about half shrunk, which decide the penalty.
+    features that are about half shrunk, which decide the penalty. Weights that are larger than that
+    allows show a penalty that is too strong, and then they set the prior's variance.
     """
     precisions = np.concatenate([term.precisions() for term in fit.terms])
     owners = np.arange(len(fit.terms)).repeat([len(term.weights) for term in fit.terms])
@@ -62,19 +65,10 @@ def _prior_pulls(fit: Fit, gradients: Floats, share: float) -> Floats:
     noises = np.bincount(owners, says * variances) / (
         np.bincount(owners, says * curvatures) + 1e-300
     )
-    import os
-
-    V = os.environ.get("V", "")
     freedoms = np.bincount(owners, curvatures / (curvatures + precisions))
     squares = np.square(fit.weights[:, : gradients.shape[2]]).mean(axis=1)
     implied = np.bincount(owners, precisions * squares) / (freedoms + 1e-300)
-    if "m" in V:
-        noises = np.maximum(noises, implied)
-    if "n" in V:
-        noises = np.maximum(noises, fit.nat())
-    if "2" in V:
-        noises = noises * 2
-    return np.asarray(np.sqrt(noises[owners] * precisions))
+    return np.asarray(np.sqrt(_DOUBT * np.maximum(noises, implied)[owners] * precisions))
 
 
 def _run_gradients(fit: Fit, split_weights: Floats, rows: Examples) -> Floats:

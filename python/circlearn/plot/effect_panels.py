@@ -82,8 +82,10 @@ def draw_bars(ax: "Axes", curve: "Curve", style: Style) -> None:
         places = curve.density.centres - 0.35 + (step + 0.5) * width
         ax.bar(places, effect, width, color=colours)
         if curve.lower is not None and curve.upper is not None:
-            ends = (end[:, step].clip(style.low, style.high) for end in (curve.lower, curve.upper))
-            ax.vlines(places, *ends, color=INK, linewidth=1 if style.is_signed else 0.5)
+            low, high = (
+                end[:, step].clip(style.low, style.high) for end in (curve.lower, curve.upper)
+            )
+            ax.vlines(places, low, high, color=INK, linewidth=1 if style.is_signed else 0.5)
     name_categories(ax.xaxis, curve.values, is_across=True)
 
 

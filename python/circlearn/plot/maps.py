@@ -1,6 +1,6 @@
 """A model's answers over two columns, as a map."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -62,7 +62,7 @@ def surface(
     found = decision_surface(model, X, columns, **options)
     chart = _chart(found, dials, ax, may_be_polar=True)
     _shade(chart, found, model.fitted_model().outputs, has_dots=False)
-    return chart.ax
+    return cast("Axes", chart.ax)
 
 
 def decision_map(
@@ -117,7 +117,7 @@ def decision_map(
     _shade(chart, found, outputs, has_dots=True)
     if y is not None:
         _draw_rows(chart, found, np.ravel(y), outputs.labels)
-    return chart.ax
+    return cast("Axes", chart.ax)
 
 
 def _chart(found: "Surface", dials: Any, ax: "Axes | None", *, may_be_polar: bool) -> Chart:
