@@ -118,8 +118,12 @@ def width(model, X):
     return (curve.upper - curve.lower).mean()
 
 
-@pytest.mark.parametrize("correlation", [0, 0.9])
-def test_bands_hold_the_truth_nine_times_in_ten(correlation):
+@pytest.mark.parametrize(("correlation", "has_rows"), [(0, True), (0.9, True), (0.9, False)])
+def test_bands_hold_the_truth_nine_times_in_ten(correlation, has_rows, monkeypatch):
+    if not has_rows:  # as after passes on Dask
+        monkeypatch.setattr(
+            estimator, "draw_errors", lambda fit, _: uncertainty.draw_errors(fit, None)
+        )
     hits = []
     for seed in range(50):
         X, y = noisy_wave(seed, correlation)

@@ -118,7 +118,7 @@ class SmoothEstimator(TabularEstimator):
     ) -> None:
         """The last step of any way of fitting, after the columns and any classes are set.
 
-        `rows` are all the rows, if they are at hand and those of `fit` are a sample.
+        `rows` are all the rows, if they are at hand. They give finer bands.
         """
         self.scorer_ = Scorer(
             scales=scales,

@@ -154,6 +154,10 @@ class Fit:
         shares = np.full((1, len(self._grams)), share)
         return factor_hessians(self._grams, self._here().sums, shares, precisions, self.job)[0]
 
+    def part_gradients(self) -> Floats:
+        """Of the loss: parts by weights by outputs."""
+        return np.asarray(self._here().sums.gradients.mean(axis=2))
+
     def curvatures(self) -> Floats:
         """The diagonal of the loss's Hessian."""
         dense = np.sum([gram.diagonal() for gram in self._grams], axis=0)

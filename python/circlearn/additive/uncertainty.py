@@ -26,15 +26,14 @@ _DOUBT = 1.35
 def draw_errors(fit: Fit, whole: Examples | None) -> NDArray[np.float32]:
     """Raw weights by draws by outputs. There are no draws if no rows could be held out.
 
-    Without the `whole` table, the fit's own rows must be runs of it, weighted to stand for all.
+    Without the `whole` table, the folds stand in for the runs, and give fewer draws.
     """
     # An angle's effects are those of its first moment.
     outputs = min(fit.outputs, 2) if fit.loss.is_quadratic else fit.outputs
     if fit.split_weights is None:
         return np.empty((len(fit.weights), 0, outputs), np.float32)
-    gradients = _run_gradients(fit, fit.split_weights, whole or fit.rows)[:, :, :outputs]
-    if whole is None:
-        gradients /= np.sqrt(fit.rows.weights.mean(dtype=np.float64))
+    found = _fold_gradients(fit) if whole is None else _run_gradients(fit, fit.split_weights, whole)
+    gradients = found[:, :, :outputs]
     share = 1.0
     if fit.loss.name == "multinomial":
         # The classes share one Hessian, the sum of their own. A class's part of it is about its
@@ -101,6 +100,15 @@ def _run_gradients(fit: Fit, split_weights: Floats, rows: Examples) -> Floats:
     found = np.stack(gradients, axis=1)
     found -= found.mean(axis=1, keepdims=True)
     return np.asarray(found * np.sqrt(len(gradients) * count / read))
+
+
+def _fold_gradients(fit: Fit) -> Floats:
+    """The same from the last pass over the table, as a sample of rows hides their dependence."""
+    found = fit.part_gradients()[fit.splits.test.any(axis=0)].swapaxes(0, 1)
+    count = found.shape[1]
+    return np.asarray(
+        (found - found.mean(axis=1, keepdims=True)) * count / np.sqrt(max(count - 1, 1))
+    )
 
 
 def _repeated_levels(fit: Fit) -> NDArray[np.bool_]:

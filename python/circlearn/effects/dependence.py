@@ -114,7 +114,9 @@ def column_curves(
             variances = np.square(_centred(errors, axis)).mean(axis=1) + sampling * found.var(
                 axis=1
             )
-            margins = stdtrit(errors.shape[1], (1 + coverage) / 2) * np.sqrt(variances[:-1])
+            margins = stdtrit(max(errors.shape[1] - 1, 1), (1 + coverage) / 2) * np.sqrt(
+                variances[:-1]
+            )
             lower, upper = effect - margins, effect + margins
         curves.append(
             Curve(
