@@ -88,7 +88,17 @@ class Curve(NamedTuple):
 
 
 class Curves(list[Curve]):
-    """A list of `Curve`."""
+    """A list of `Curve`.
+
+    Examples
+    --------
+    >>> from circlearn import VonMisesNB
+    >>> from circlearn.effects import effect_curves
+    >>> hours = [[23], [1], [11], [13]]
+    >>> curves = effect_curves(VonMisesNB(24).fit(hours, [1, 1, 0, 0]), hours)
+    >>> list(curves.to_frame())
+    ['term', 'value', 'output', 'effect']
+    """
 
     def to_frame(self, backend: Any = "pandas") -> Any:
         """The curves' frames, one below another."""
