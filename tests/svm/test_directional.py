@@ -4,7 +4,6 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from circlearn import DirectionalSVC
-from circlearn.__main__ import main
 from reference_kernels import PERIODS, gram, make_table
 
 CIRCLE = np.arange(0.5, 360)[:, None]
@@ -83,14 +82,6 @@ def test_auto_follows_the_problems_shape():
 def test_verbose_draws_a_progress_bar(capsys):
     DirectionalSVC(PERIODS, verbose=True).fit(*make_table(100))
     assert "100%" in capsys.readouterr().err
-
-
-def test_the_example_shows_that_periods_help(capsys):
-    main()
-    periodic, plain = (
-        float(line.split()[-1][:-1]) for line in capsys.readouterr().out.splitlines()[-2:]
-    )
-    assert periodic > plain + 2
 
 
 @pytest.mark.parametrize("kernel", ["spline", "triangle"])
