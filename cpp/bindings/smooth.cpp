@@ -1,6 +1,7 @@
 #include "bindings/call.hpp"
 #include "features/joint.hpp"
 #include "features/products.hpp"
+#include "features/stored.hpp"
 #include "features/widths.hpp"
 #include "solvers/smooth/hessian.hpp"
 #include "solvers/smooth/newton.hpp"
@@ -40,6 +41,10 @@ features::Design<Scalar> make_design(const py::dict& terms, bool whitened, const
   parts.push_back(std::make_unique<features::Products<Scalar>>(
       terms["factors"].cast<IntMatrix>(), terms["centres"].cast<Vector>(),
       terms["pairs"].cast<IntMatrix>(), columns));
+  if (terms.contains("stored")) {
+    parts.push_back(
+        std::make_unique<features::Stored<Scalar>>(terms["stored"].cast<Index>(), columns));
+  }
   for (const py::handle joint : terms["joints"]) {
     MetricSpec metric = read_metric(joint["metric"]);
     auto landmarks = joint["landmarks"].cast<RowMatrixOf<Scalar>>();
@@ -129,11 +134,12 @@ void bind_hessian(py::module_& module) {
       .def("solve", &Hessian<Scalar>::solve, "gradient"_a)
       .def(
           "newton",
-          [](const Hessian<Scalar>& hessian, Vector precisions, Matrix start, double tolerance) {
+          [](const Hessian<Scalar>& hessian, Vector precisions, Matrix start, double tolerance,
+             bool rescales) {
             return Newton([&hessian](const Matrix& gradient) { return hessian.solve(gradient); },
-                          std::move(precisions), std::move(start), tolerance);
+                          std::move(precisions), std::move(start), tolerance, rescales);
           },
-          "precisions"_a, "start"_a, "tolerance"_a, py::keep_alive<0, 1>());
+          "precisions"_a, "start"_a, "tolerance"_a, "rescales"_a = false, py::keep_alive<0, 1>());
   module.def(
       "multiply",
       [views](const Grams& grams, const ViewOf<Scalar>& steps, const py::object& job) {

@@ -58,3 +58,10 @@ def test_unscaled_and_repeated_columns_converge():
 def test_stopping_short_warns():
     with pytest.warns(ConvergenceWarning, match="max_iter"):
         DirectionalLogisticRegression(PERIODS, max_iter=1).fit(*sample(3))
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_threads_change_nothing(classes):
+    X, y = sample(classes, 40_000, 12)
+    one, many = (DirectionalLogisticRegression(PERIODS, n_jobs=jobs).fit(X, y) for jobs in (1, 3))
+    assert np.array_equal(one.coef_, many.coef_)

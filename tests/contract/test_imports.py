@@ -16,8 +16,8 @@ LAYERS = [
     {"base"},
     {"columns", "series", "datasets"},
     {"folds", "kernels", "metrics", "lvq"},
-    {"svm", "baselines", "additive"},
-    {"search", "effects", "dask"},
+    {"svm", "additive"},
+    {"baselines", "search", "effects", "dask"},
     {"plot"},
     {"__main__"},
 ]

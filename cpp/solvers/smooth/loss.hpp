@@ -48,7 +48,9 @@ Lanes<Scalar> Loss::differentiate(const Tile<Scalar>& targets, Tile<Scalar>& sco
     const Lanes<Scalar> share = (1 + small).inverse();
     scores.col(0) = (x > 0).select(share, small * share);
     curvatures = small * share.square();
-    return x.max(0) + small.log1p();
+    // log(1 + small) and its rounding's correction, because log1p is scalar in double precision.
+    const Lanes<Scalar> rounded = 1 + small;
+    return x.max(0) + rounded.log() + (small - (rounded - 1)) * share;
   };
   switch (kind) {
     case LossKind::kSquared:

@@ -14,10 +14,11 @@ double inner(const Matrix& first, const Matrix& second) { return first.cwiseProd
 
 }  // namespace
 
-Newton::Newton(Solve solve, Vector precisions, Matrix start, double tolerance)
+Newton::Newton(Solve solve, Vector precisions, Matrix start, double tolerance, bool rescales)
     : solve_(std::move(solve)),
       precisions_(std::move(precisions)),
       tolerance_(tolerance),
+      rescales_(rescales),
       trial_(std::move(start)) {
   require(trial_.rows() == precisions_.size() && trial_.size() > 0,
           "each weight needs a precision");
@@ -39,7 +40,9 @@ bool Newton::advance(double loss, const MatrixView& gradient) {
     accept(objective, std::move(slopes));
     direction_ = -divide(gradient_);
     length_ = 1.0;
-    converged_ = -inner(gradient_, direction_) / 2 <= tolerance_;
+    const double promise =
+        rescales_ ? inner(gradient_, solve_(gradient_)) : -inner(gradient_, direction_);
+    converged_ = promise / 2 <= tolerance_;
   } else {
     const double vertex = -slope / (2 * (objective - objective_ - slope));
     length_ *= vertex > 0.1 ? std::min(vertex, 0.5) : 0.1;
@@ -52,6 +55,9 @@ void Newton::accept(double objective, Matrix gradient) {
   if (weights_.size() > 0) {
     Secant secant{trial_ - weights_, gradient - gradient_, 0.0};
     secant.curvature = inner(secant.step, secant.change);
+    if (rescales_ && secant.curvature > 0) {
+      scale_ = secant.curvature / inner(secant.change, solve_(secant.change));
+    }
     if (secant.curvature > 0) secants_.push_back(std::move(secant));
     const Index most = std::clamp<Index>(kSecantValues / trial_.size(), 3, kMostSecants);
     if (std::ssize(secants_) > most) secants_.pop_front();
@@ -71,7 +77,7 @@ Matrix Newton::divide(Matrix gradient) const {
     shares[i] = inner(secants_[i].step, direction) / secants_[i].curvature;
     direction -= shares[i] * secants_[i].change;
   }
-  direction = solve_(direction);
+  direction = scale_ * solve_(direction);
   for (std::size_t i = 0; i < secants_.size(); ++i) {
     const double excess = inner(secants_[i].change, direction) / secants_[i].curvature;
     direction += (shares[i] - excess) * secants_[i].step;

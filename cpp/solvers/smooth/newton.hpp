@@ -17,7 +17,9 @@ class Newton {
   using Solve = std::function<Matrix(const Matrix&)>;
 
   // `solve` divides by the Hessian. The steps end when a full one promises less than `tolerance`.
-  Newton(Solve solve, Vector precisions, Matrix start, double tolerance);
+  // With `rescales`, the last secant also sets the Hessian's size, for one that is far from right.
+  // The promise is then the uncorrected Hessian's, so that `tolerance` keeps one meaning.
+  Newton(Solve solve, Vector precisions, Matrix start, double tolerance, bool rescales);
 
   [[nodiscard]] const Matrix& trial() const { return trial_; }
   bool advance(double loss, const MatrixView& gradient);
@@ -41,6 +43,8 @@ class Newton {
   Solve solve_;
   Vector precisions_;
   double tolerance_;
+  bool rescales_;
+  double scale_ = 1.0;
   Matrix weights_, gradient_, direction_, trial_;
   std::deque<Secant> secants_;
   double objective_ = 0.0;

@@ -81,10 +81,16 @@ def descend(
     precisions: Floats,
     tolerance: float,
     most_passes: int,
+    rescales: bool = False,
 ) -> tuple[Point, list["Newton"]]:
     """Minimise each model's penalised loss on its own `shares` of the parts."""
     solvers = [
-        hessian.newton(precisions=precisions, start=start.weights[:, model], tolerance=tolerance)
+        hessian.newton(
+            precisions=precisions,
+            start=start.weights[:, model],
+            tolerance=tolerance,
+            rescales=rescales,
+        )
         for model, hessian in enumerate(hessians)
     ]
     weights, best = start.weights.copy(), Sums(*(part.copy() for part in start.sums))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,12 +27,13 @@ class Joint(TypedDict):
 
 
 class Terms(TypedDict):
-    """The weights follow `pairs`, then each joint term's landmarks, then each lookup's levels."""
+    """The weights follow `pairs`, `stored`, the joint terms' landmarks and the lookups' levels."""
 
     columns: int  # of the coordinates
     factors: Ints  # as in cpp/features/products.hpp, like the next two
     centres: Floats
     pairs: Ints
+    stored: NotRequired[int]  # this many of the first columns are features as they stand
     joints: list[Joint]
     lookups: Ints  # a row (column, levels) for each
 

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..base import Floats, all_or_nothing, check_integer, check_number, public
+from ..base import Floats, Job, all_or_nothing, check_integer, check_number, public
 from ..columns import embed
-from .logistic_solver import fit_logistic
+from .logistic_fit import fit_logistic
 from .softmax import SoftmaxClassifier, direction_of
 
 
@@ -31,9 +31,9 @@ class DirectionalLogisticRegression(SoftmaxClassifier):
     tol : float, default=1e-4
         The fit stops at this norm of the mean loss's gradient, on whitened features.
     max_iter : int, default=1000
-        The most L-BFGS steps.
+        The most passes over the rows.
     n_jobs : int or None, default=None
-        The number of threads that read the table.
+        The number of threads. Results do not depend on it.
 
     Attributes
     ----------
@@ -80,12 +80,11 @@ class DirectionalLogisticRegression(SoftmaxClassifier):
         C, tol = check_number("C", self.C), check_number("tol", self.tol)
         max_iter = check_integer("max_iter", self.max_iter)
         table, targets = self._read_training(X, y, sample_weight, centre=True)
-        features = embed(
-            table, threads=self._threads_for(2 * table.phases.size + table.linear.size)
-        )
+        job = Job(self._threads_for(2 * table.phases.size + table.linear.size))
+        features = embed(table, threads=job.threads)
         waves = 2 * table.phases.shape[1]
         del table
-        self.coef_, intercept, self.n_iter_ = fit_logistic(features, targets, C, tol, max_iter)
+        self.coef_, intercept, self.n_iter_ = fit_logistic(features, targets, C, tol, max_iter, job)
         self.intercept_ = intercept - self._centre_score()
 
         cosines, sines = self.coef_[:, 0:waves:2], self.coef_[:, 1:waves:2]
