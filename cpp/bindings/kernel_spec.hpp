@@ -1,4 +1,4 @@
-// Reads the dict that circlearn.svm.kernels makes.
+// Reads the dict that circlearn.kernels.specification makes.
 #pragma once
 
 #include <cmath>
@@ -27,6 +27,17 @@ inline KernelSpec read_kernel(const py::dict& kernel, Index angles, Index catego
   };
   require(spec.degree >= 1 && spec.degree <= 100 && spec.kappa > 0 && std::isfinite(spec.kappa),
           "the kernel's parameters are out of range");
+  if (kernel.contains("widths")) {
+    const auto widths = kernel["widths"].cast<Vector>();
+    const auto means = kernel["means"].cast<Vector>();
+    require(spec.profile == Profile::kJoint && means.size() == angles && categories >= 0 &&
+                categories <= widths.size() - angles,
+            "the kernel's widths do not fit the table");
+    require(widths.allFinite() && (widths.array() >= 0).all() &&
+                (means.array() > 0 && means.array() <= 1).all(),
+            "the kernel's widths are out of range");
+    spec.widths = ColumnWidths{widths / spec.kappa, means.array().log()};
+  }
   return spec;
 }
 

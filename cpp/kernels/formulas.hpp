@@ -125,13 +125,50 @@ class JointFormula {
 
   void finish(Scalar* values, Index count) const { exp2_in_place(rate_, values, count); }
 
- private:
+ protected:
   Index angles_;
   Index linear_;
   Index categories_;
   bool gaps_;
+
+ private:
   Scalar rate_;
   Scalar unknown_distance_;
+};
+
+// The joint kernel with a width for each column. The linear columns' are already in the points.
+template <class Scalar, WaveShape W>
+class WidthsFormula : public JointFormula<Scalar, W> {
+ public:
+  using Block = typename JointFormula<Scalar, W>::Block;
+
+  WidthsFormula(const KernelSpec& spec, const ColumnWidths& widths, Index linear, bool gaps)
+      : JointFormula<Scalar, W>(spec, linear, gaps),
+        widths_(&widths),
+        distance_per_log_(-1 / (spec.kappa * W::kScale)) {}
+
+  Block operator()(Cursor<Block> cursor) const {
+    Block distance = Block::Zero();
+    for (Index column = 0; column < this->angles_; ++column) {
+      Block own = Block::Zero();
+      W::add_angle(cursor, own);
+      own *= static_cast<Scalar>(widths_->shares[column]);
+      if (this->gaps_) {
+        const auto unknown = static_cast<Scalar>(distance_per_log_ * widths_->log_means[column]);
+        replace_unknown<Block>(own, Block::Constant(unknown), own);
+      }
+      distance += own;
+    }
+    for (Index column = 0; column < this->linear_; ++column) W::add_linear(cursor, distance);
+    for (const double share : widths_->shares.tail(this->categories_)) {
+      distance += static_cast<Scalar>(W::kOneHot * share) * cursor.one_hot_distance();
+    }
+    return distance;
+  }
+
+ private:
+  const ColumnWidths* widths_;
+  double distance_per_log_;
 };
 
 template <class Scalar, WaveShape W>

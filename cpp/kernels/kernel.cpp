@@ -40,6 +40,15 @@ Matrix embed(const KernelSpec& spec, const MatrixView& phases, const MatrixView&
     points.leftCols(spec.angles) = phases;
   }
   points.middleCols(spec.angle_coordinates(), linear.cols()) = linear * (spec.ranked ? 0.5 : 1.0);
+  if (spec.widths) {
+    require(spec.widths->shares.size() == spec.angles + linear.cols() + codes.cols(),
+            "the kernel's widths do not fit the table");
+    for (Index column = 0; column < linear.cols(); ++column) {
+      const double share = spec.widths->shares[spec.angles + column];
+      points.col(spec.angle_coordinates() + column) *=
+          spec.wave == Wave::kCosine ? std::sqrt(share) : share;
+    }
+  }
   if (codes.cols() > 0) points.rightCols(codes.cols()) = codes.cast<double>();
   return points;
 }
@@ -74,7 +83,10 @@ void Kernel<Scalar>::fill(const Targets& targets, const Sources& sources, Tile t
   }
   const auto apply = [&]<class W>(W /*wave*/) {
     const Index linear = targets.cols() - spec_->angle_coordinates() - spec_->categories;
-    if (spec_->profile == Profile::kJoint) {
+    if (spec_->widths) {
+      fill_blocks<Scalar>(WidthsFormula<Scalar, W>(*spec_, *spec_->widths, linear, gaps_), targets,
+                          sources, tile);
+    } else if (spec_->profile == Profile::kJoint) {
       fill_blocks<Scalar>(JointFormula<Scalar, W>(*spec_, linear, gaps_), targets, sources, tile);
     } else {
       fill_blocks<Scalar>(SummedFormula<Scalar, W>(*spec_, linear, gaps_), targets, sources, tile);

@@ -9,7 +9,7 @@ namespace circlearn {
 
 // A table's rows as the points that kernels compare: (cos, sin) or the phase of each angle, the
 // linear columns, and the categories' codes, which are exact in single precision too. No
-// trigonometry is left for inner loops.
+// trigonometry is left for inner loops. Linear columns take their own widths here.
 Matrix embed(const KernelSpec& spec, const MatrixView& phases, const MatrixView& linear,
              const CodesView& codes = Codes());
 

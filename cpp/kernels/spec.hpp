@@ -1,5 +1,8 @@
-// A kernel's formula. python/circlearn/svm/kernels.py maps each public name onto one.
+// A kernel's formula.
+// python/circlearn/kernels/specification.py maps each public name onto one.
 #pragma once
+
+#include <optional>
 
 #include "support/arrays.hpp"
 
@@ -15,6 +18,12 @@ enum class Profile : std::uint8_t {
   kJoint,        // exp(κ Σ (g − 1)), over the linear columns too
 };
 
+// A joint kernel in which each column has a κ of its own.
+struct ColumnWidths {
+  Vector shares;     // κ over the kernel's, for the angles, the linear columns and the categories
+  Vector log_means;  // of each angle's factor over the circle
+};
+
 struct KernelSpec {
   Wave wave = Wave::kCosine;
   Profile profile = Profile::kPower;
@@ -26,6 +35,7 @@ struct KernelSpec {
   Index angles = 0;
   Index categories = 0;  // their codes are the last coordinates of a point
   Vector harmonics;      // a summed cosine-wave term is mean + Σ harmonics[m − 1] cos(mΔ)
+  std::optional<ColumnWidths> widths = std::nullopt;
 
   [[nodiscard]] bool uses_dot_product() const { return profile != Profile::kJoint && !ranked; }
   // What a shared level adds to a summed kernel. The ranks of one-hot columns would give 2 and

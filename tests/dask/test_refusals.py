@@ -36,6 +36,7 @@ def fit(parts, model=None, **options):
         (DirectionalSVC(kernel="laplace"), ValueError, "Set n_landmarks"),
         (DirectionalSVC(kernel="joint_von_mises"), ValueError, "Set n_landmarks"),
         (DirectionalSVC(kernel="triangle", degree=3), ValueError, "of degree 3"),
+        (DirectionalSVC(kernel="joint_laplace", kappa="learn"), ValueError, "kappa='learn'"),
         (DirectionalSVC(solver="smo"), ValueError, "solver='auto'"),
         (DirectionalSVC(probability=True), ValueError, "CalibratedClassifierCV"),
         (DirectionalSVC(C=-1), ValueError, "C must"),

@@ -305,6 +305,7 @@ def test_saving():
         ({"kernels": []}, "kernels needs at least one"),
         ({"linear_kernels": "rbf"}, "linear_kernels.*'rbf'"),
         ({"Cs": [1, -1]}, "Cs.*-1"),
+        ({"kernels": "laplace", "kappas": "learn"}, "only 'learn'.*'laplace'"),
         ({"kappas": "wide"}, "kappas.*'wide'"),
         ({"kernels": "von_mises", "kappas": [50]}, "kappa.*at most 10"),
         ({"n_landmarks": "many"}, "n_landmarks.*'many'"),
@@ -405,3 +406,18 @@ def test_a_bad_cell_is_named_by_the_callers_row():
     X[207, 2], weights = np.inf, 1.0 * (np.arange(len(y)) != 207)
     with pytest.raises(ValueError, match="row 207"):
         DirectionalSVCCV(PERIODS, **SMALL).fit(X, y, weights)
+
+
+def test_kappas_are_learned_inside_each_fold():
+    X, y = sample(joint=True)
+    kernels = ["von_mises", "joint_von_mises", "joint_laplace"]
+    options = {"kernels": kernels, "Cs": 1, "kappas": ["learn", 0.5], "cv": 3, "tol": 1e-8}
+    ours = DirectionalSVCCV(PERIODS, exhaustive=True, scoring=hinge, **options).fit(X, y)
+    assert ours.cv_results_["param_kappa"].tolist() == [0.5, 0.5, 0.5, "learn", 0.5, "learn"]
+    assert_allclose(split_scores(ours), split_scores(grid_search(ours).fit(X, y)), atol=1e-3)
+
+
+def test_the_default_search_learns_kappas_where_most_columns_are_noise():
+    X, y = sample(1200, joint=True)
+    X = np.column_stack([X, np.random.default_rng(1).normal(size=(1200, 20))])
+    assert DirectionalSVCCV(PERIODS).fit(X, y).best_params_["kappa"] == "learn"

@@ -43,6 +43,11 @@ def _read_request(model: DirectionalSVC) -> Request:
     kernel = check_kernel(
         model.kernel, kappa=model.kappa, degree=model.degree, linear_kernel=model.linear_kernel
     )
+    if model.kappa == "learn":
+        raise ValueError(
+            "circlearn.dask.fit cannot learn a width for each column. Replace kappa='learn' with a "
+            "number or 'scale', or fit a sample in memory."
+        )
     landmarks = 0
     if model.n_landmarks is not None:
         landmarks = check_landmark_count(model.n_landmarks)

@@ -27,7 +27,8 @@ def kernel_matrix(
 
     Scaling, ranks and `kappa="scale"` are learned from `Y`, which is `X` when omitted. So
     `kernel_matrix(train)` and `kernel_matrix(test, train)` are what `SVC(kernel="precomputed")`
-    needs to fit and to predict. The parameters are those of `DirectionalSVC`.
+    needs to fit and to predict. The parameters are those of `DirectionalSVC`, without
+    `kappa="learn"`.
 
     Examples
     --------
@@ -37,6 +38,11 @@ def kernel_matrix(
            [ 0.,  1.,  0.],
            [-1.,  0.,  1.]])
     """
+    if isinstance(kappa, str) and kappa == "learn":
+        raise ValueError(
+            "kappa='learn' needs labels, and kernel_matrix has none. Use a number or 'scale', or "
+            "fit DirectionalSVC(kappa='learn')."
+        )
     threads = count_threads(n_jobs)
     state, columns = fit_columns(X if Y is None else Y, periods, scale, codes=True, threads=threads)
     fitted = fit_kernel(

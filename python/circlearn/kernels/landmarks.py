@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import linalg
 from sklearn.utils import check_random_state
 
@@ -27,14 +28,19 @@ def check_landmark_count(count: Any) -> int:
     return check_integer("n_landmarks", count, high=MAX_LANDMARKS)
 
 
-def choose_landmarks(
-    kernel: Kernel, table: Table, weights: Floats, count: int, random_state: Any, job: Job
-) -> Landmarks:
-    """Draw rows without replacement, in proportion to their weights."""
+def draw_rows(weights: Floats, count: int, random_state: Any) -> NDArray[np.intp]:
+    """Without replacement, in proportion to their weights. They keep their order."""
     rows = np.flatnonzero(weights)
     if count < len(rows):
         waits = check_random_state(random_state).standard_exponential(len(rows)) / weights[rows]
         rows = rows[np.sort(np.argpartition(waits, count)[:count])]
+    return rows
+
+
+def choose_landmarks(
+    kernel: Kernel, table: Table, weights: Floats, count: int, random_state: Any, job: Job
+) -> Landmarks:
+    rows = draw_rows(weights, count, random_state)
     chosen = as_kernel_reads(kernel, take_rows(table, rows), 1)
     gram = gram_matrix(kernel, chosen, chosen, job)
     # Pivoting stops where the remaining landmarks repeat the others to within rounding.

@@ -26,6 +26,8 @@ class Kernel(TypedDict):
     ranked: bool
     ranks: NotRequired[Ranks]  # without them, a ranked kernel takes its table to hold ranks
     constant_categories: NotRequired[list[int]]
+    widths: NotRequired[Floats]  # a joint kernel's κ for each column of a `Table`
+    means: NotRequired[Floats]  # with them, `mean` for each angle
 
 
 MAX_DEGREE = 20
@@ -72,17 +74,26 @@ def make_kernel(name: str, *, kappa: float = 1.0, degree: int = 1, ranked: bool 
     }
 
 
+def can_learn(name: str) -> bool:
+    """Whether the kernel takes `kappa="learn"`."""
+    return FAMILIES[name].profile == "joint"
+
+
 def check_kernel(
     name: str, *, kappa: float | str = "scale", degree: int = 1, linear_kernel: str = "dot"
 ) -> Kernel:
-    """The kernel that these parameters ask for, before it learns anything. "scale" gives κ = 1."""
+    """The kernel that these parameters ask for, before it learns anything. A word gives κ = 1."""
     family = FAMILIES[check_choice("kernel", name, FAMILIES)]
     degree = check_integer("degree", degree, high=MAX_DEGREE)
     ranked = check_choice("linear_kernel", linear_kernel, LINEAR_KERNELS) == "piecewise"
     if family.profile == "joint":
         ranked = family.wave == "triangle"
     if isinstance(kappa, str):
-        check_choice("kappa", kappa, ["scale"])
+        if check_choice("kappa", kappa, ["scale", "learn"]) == "learn" and not can_learn(name):
+            raise ValueError(
+                f"kappa='learn' needs kernel='joint_laplace' or 'joint_von_mises'; got "
+                f"kernel={name!r}."
+            )
         kappa = 1.0
     limit = MAX_SUMMED_KAPPA if family.profile == "exponential" else MAX_JOINT_KAPPA
     kappa = check_number(f"kappa for kernel={name!r}", kappa, high=limit)
@@ -99,7 +110,7 @@ def fit_kernel(
     linear_kernel: str = "dot",
     threads: int = 1,
 ) -> Kernel:
-    """Check the parameters, and learn κ and ranks."""
+    """Check the parameters, and learn κ and ranks. "learn" is "scale" until `learn_kappas`."""
     kernel = check_kernel(name, kappa=kappa, degree=degree, linear_kernel=linear_kernel)
     if kernel["profile"] == "joint" and isinstance(kappa, str):
         variance = 0.0
@@ -124,6 +135,14 @@ def with_natural_kappa(kernel: Kernel, table: Table, variance: float) -> Kernel:
     else:
         raise ValueError("The linear columns' variance overflows. Use scale='standard'.")
     return make_kernel(kernel["name"], kappa=kappa, ranked=kernel["ranked"])
+
+
+def with_widths(kernel: Kernel, widths: Floats, angles: int) -> Kernel:
+    """A joint kernel with a κ for each column. The first `angles` are periodic."""
+    family, periodic = FAMILIES[kernel["name"]], widths[:angles].tolist()
+    means = np.array([_fourier_series(family, own, 1)[0] if own else 1.0 for own in periodic])
+    # The numbers take their widths as they are embedded, so the angles set the kernel's steepness.
+    return {**kernel, "kappa": max([1.0, *periodic]), "widths": widths, "means": means}
 
 
 def with_ranks(kernel: Kernel, ranks: Ranks, category_variances: Floats) -> Kernel:

@@ -42,9 +42,10 @@ class DirectionalSVCCV(WeighingClassifier):
         Tried with each summed kernel.
     Cs : sequence of float or "auto", default="auto"
         "auto" is the powers of ten from 0.01 to 100, and down to about 100 / n_samples.
-    kappas : sequence of float or "scale", or "auto", default="auto"
+    kappas : sequence of float, "scale" or "learn", or "auto", default="auto"
         Tried with each kernel that has a κ. "auto" is ¼, 1, 4 and 16 times the kernel's
-        `kappa="scale"`, to two digits, and at most 5 for a summed kernel.
+        `kappa="scale"`, to two digits, and at most 5 for a summed kernel. For "joint_laplace"
+        it adds "learn", which only the joint kernels take, and which learns inside each fold.
     n_landmarks : int, "auto" or None, default="auto"
         For the kernels that have no near-linear exact solver. "auto" is 500 on more than 50,000
         rows, and the exact kernel otherwise. None is always exact.

@@ -131,6 +131,7 @@ def read_fold(data: Data, split: Split, model: Any, inflation: float, keep_rows:
     except ValueError:
         read_cells(columns, data.cells, 1, check=False)  # names the fault by the caller's row
         raise
+    dependence = data.dependence.take(train)
     return Fold(
         columns,
         Problem(
@@ -138,9 +139,10 @@ def read_fold(data: Data, split: Split, model: Any, inflation: float, keep_rows:
             targets.labels,
             targets.weights,
             len(targets.classes),
+            times=dependence.times,
         ),
         targets,
-        data.dependence.take(train),
+        dependence,
         inflation,
         held_out,
         _user_rows(data.X, test) if keep_rows else None,

@@ -13,6 +13,7 @@ from ..kernels.specification import (
     FAMILIES,
     LINEAR_KERNELS,
     MAX_SUMMED_KAPPA,
+    can_learn,
     check_kernel,
     fit_kernel,
     has_exact_features,
@@ -25,6 +26,8 @@ AUTO_LANDMARKS = 500
 MAX_CANDIDATES = 10_000
 
 _KAPPA_STEPS = (0.25, 1.0, 4.0, 16.0)
+# Learning both joint kernels' widths would double the cost, and this one's are usually the better.
+_LEARNED_BY_DEFAULT = "joint_laplace"
 _ROWS_FOR_KAPPA = 5000
 # C × the table's weight. The smoothest model that a table wants depends on this, not on C.
 _LEAST_TOTAL_COST = 100.0
@@ -49,7 +52,7 @@ class Parameters(TypedDict, total=False):
 class Grid(NamedTuple):
     """Every path is tried at every C. Candidates are numbered path by path."""
 
-    paths: list[Parameters]  # all parameters but C; κ rises within a kernel
+    paths: list[Parameters]  # all parameters but C; κ rises within a kernel, up to "learn"
     Cs: list[float]  # rising
 
     @property
@@ -64,7 +67,9 @@ class Grid(NamedTuple):
         """The same kernel, one step up or down in κ or C where the grid has such a step."""
         path, step = divmod(candidate, len(self.Cs))
         other = min(max(path + kappa, 0), len(self.paths) - 1)
-        if self.paths[other] | {"kappa": 1.0} == self.paths[path] | {"kappa": 1.0}:
+        here, there = self.paths[path], self.paths[other]
+        is_step = "learn" not in (here.get("kappa"), there.get("kappa"))
+        if is_step and there | {"kappa": 1.0} == here | {"kappa": 1.0}:
             path = other
         return path * len(self.Cs) + min(max(step + C, 0), len(self.Cs) - 1)
 
@@ -95,6 +100,11 @@ def make_grid(search: Any, table: Table, weights: Floats) -> Grid:
             variants = [{**path, "linear_kernel": each} for each in dict.fromkeys(linear_kernels)]
         if FAMILIES[name].profile != "power":
             kappas = _kappas(name, given_kappas, *sample)
+            if not kappas:
+                raise ValueError(
+                    f"kappas holds only 'learn', which kernel={name!r} cannot use. Add a number or "
+                    "'scale' to kappas, or take that kernel out of kernels."
+                )
             variants = [{**each, "kappa": kappa} for each in variants for kappa in kappas]
         paths += variants
     grid = Grid(paths, Cs)
@@ -136,10 +146,13 @@ def _kappas(name: str, given: list[Any], table: Table, weights: Floats) -> list[
         if not isinstance(kappa, str):
             # The kernel knows its own limit.
             kappas.append(check_kernel(name, kappa=kappa)["kappa"])
-        elif check_choice("A word in kappas", kappa, ["auto", "scale"]) == "scale":
+        elif check_choice("A word in kappas", kappa, ["auto", "scale", "learn"]) != "auto":
             kappas.append(kappa)
         else:
             # A summed kernel grows as exp(κ), so its last step stays well inside the limit.
             most = np.inf if FAMILIES[name].profile == "joint" else MAX_SUMMED_KAPPA / 2
             kappas += [float(f"{min(natural * step, most):.2g}") for step in _KAPPA_STEPS]
-    return sorted(dict.fromkeys(kappas), key=lambda kappa: natural if kappa == "scale" else kappa)
+            kappas += ["learn"] * (name == _LEARNED_BY_DEFAULT)
+    places: dict[float | str, float] = {"scale": natural, "learn": math.inf}
+    usable = [kappa for kappa in dict.fromkeys(kappas) if kappa != "learn" or can_learn(name)]
+    return sorted(usable, key=lambda kappa: places.get(kappa, kappa))

@@ -136,6 +136,10 @@ def _survivors(grid: Grid, standings: Standings, quota: int) -> list[int]:
     order = np.argsort(rank(standings), kind="stable").tolist()
     kept = order[:quota]
     leader = order[0]
+    # Learned widths gain the most from more rows, so the best of them takes the last place.
+    learned = [at for at in order if grid.params(at).get("kappa") == "learn"][:1]
+    if learned and learned[0] not in kept:
+        kept[-1:] = learned
     # Good models lie along a ridge on which a wider kernel takes a larger C.
     kept.append(grid.neighbour(leader, kappa=-1, C=1))
     if "n_landmarks" in grid.params(leader):

@@ -11,8 +11,9 @@ from ..base import Floats, Job, check_choice, check_integer, check_number, publi
 from ..base.pairs import pair_members
 from ..base.warn import warn
 from ..kernels.landmarks import NO_LANDMARKS, Landmarks, check_landmark_count, choose_landmarks
+from ..kernels.learned import learn_kappas
 from ..kernels.model import KernelModel, Scorer
-from ..kernels.specification import fit_kernel, has_exact_features
+from ..kernels.specification import Kernel, fit_kernel, has_exact_features
 from .cost import choose_cost, first_candidate, rows_to_choose_on
 from .exact import KernelSolution, Solver, solve_path
 from .pairwise import PairwiseSVC
@@ -88,10 +89,11 @@ class DirectionalSVC(PairwiseSVC[KernelSolution]):
     C : float or "auto", default="auto"
         The cost of a margin violation. "auto" chooses it on held-out runs of consecutive rows. It
         is 1 for the joint kernels, and for fewer than 100 rows.
-    kappa : float or "scale", default="scale"
+    kappa : float, "scale" or "learn", default="scale"
         At most 10 for "von_mises" and "laplace", where "scale" is 1. For "joint_von_mises",
         "scale" is 2 over the total variance of (cos, sin, x); for "joint_laplace", 1.5 over the
-        number of columns.
+        number of columns. "learn", for the joint kernels, gives each column a κ of its own, from
+        the Gaussian-process likelihood of the labels.
     degree : int from 1 to 20, default=1
         For "triangle" and "cosine".
     linear_kernel : {"dot", "piecewise"}, default="dot"
@@ -121,7 +123,7 @@ class DirectionalSVC(PairwiseSVC[KernelSolution]):
     n_jobs : int, optional
         Threads; by default `OMP_NUM_THREADS`, else every usable core. Results never depend on it.
     random_state : int, RandomState or None, default=0
-        For the landmarks and the folds.
+        For the landmarks, the folds and `kappa="learn"`.
     verbose : bool, default=False
         Show a progress bar.
 
@@ -134,8 +136,11 @@ class DirectionalSVC(PairwiseSVC[KernelSolution]):
         The minimised objective of each pair of classes.
     duality_gap_ : ndarray of shape (n_pairs,)
         (primal − dual) / primal, which bounds each objective's relative distance from the optimum.
-    C_, kappa_ : float
-        The values used.
+    C_ : float
+        The value used.
+    kappa_ : float, or ndarray of shape (n_features,) for `kappa="learn"`
+        The value used. Learned ones follow the columns of X, with one for each cycle of a
+        timestamp. A larger κ makes its column count for more.
     rebalanced_ : ndarray of bool, of shape (n_pairs,)
         The pairs that `class_weight="auto"` trained with balanced weights.
     solver_ : str
@@ -201,6 +206,11 @@ class DirectionalSVC(PairwiseSVC[KernelSolution]):
             linear_kernel=self.linear_kernel,
             threads=job.threads,
         )
+        if self.kappa == "learn":
+            table, labels, weights = problem.table, problem.labels, problem.weights
+            kernel = learn_kappas(
+                kernel, table, labels, weights, problem.times, self.random_state, job
+            )
         landmarks = NO_LANDMARKS
         if self.n_landmarks is not None:
             count = check_landmark_count(self.n_landmarks)
@@ -235,7 +245,7 @@ class DirectionalSVC(PairwiseSVC[KernelSolution]):
             warn(solution.warning, ConvergenceWarning)
         self.scorer_: Scorer = solution.model.shifted(shifts).scorer
         self.C_, self.solver_ = solution.C, solution.solver
-        self.kappa_ = self.scorer_["kernel"]["kappa"]
+        self.kappa_ = self._report_kappa(self.scorer_["kernel"])
         self.objective_, self.duality_gap_, self.n_iter_ = solution.convergence
         # LIBSVM scores a pair's first class as positive, except where scikit-learn has only two.
         sign = 1.0 if len(self.classes_) == 2 else -1.0
@@ -243,6 +253,13 @@ class DirectionalSVC(PairwiseSVC[KernelSolution]):
         if solution.support is not None:
             self.support_, self.n_support_ = solution.support.rows, solution.support.class_sizes
             self.dual_coef_ = sign * solution.support.coefficients.T
+
+    def _report_kappa(self, kernel: Kernel) -> float | Floats:
+        if "widths" not in kernel:
+            return kernel["kappa"]
+        state = self.columns_
+        sources = [state["phase_source"], state["linear_source"], state["code_source"]]
+        return kernel["widths"][np.argsort(np.concatenate(sources), kind="stable")]
 
     def _intercept_shifts(self) -> Floats | float:
         """For each pair, the core's intercept less the one that goes with `kernel_matrix`.

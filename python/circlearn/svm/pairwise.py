@@ -95,7 +95,8 @@ class PairwiseSVC(WeighingClassifier, Generic[SolutionT]):
         cells = open_table(X)
         policy = self.make_policy(read_dependence(cells, groups))
         table, targets = self._read_training(X, y, sample_weight, centre=True, cells=cells)
-        problem = Problem(table, targets.labels, targets.weights, len(targets.classes))
+        classes, times = len(targets.classes), policy.dependence.times
+        problem = Problem(table, targets.labels, targets.weights, classes, times=times)
         with start_job(self.n_jobs, self.verbose, type(self).__name__) as job:
             trainer = self.make_trainer(problem, targets.kept_sample_weight(), job)
             return self.set_solution(*train(trainer, problem, policy, job))

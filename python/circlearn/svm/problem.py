@@ -28,6 +28,7 @@ class Problem(NamedTuple):
     classes: int
     # Entry (a, b) multiplies the weights of class a in its pair with class b.
     balance: Floats | None = None
+    times: Floats | None = None  # without them, the rows' order stands for time
 
     def class_totals(self) -> Floats:
         return np.bincount(self.labels, self.weights, self.classes).astype(np.float64)
@@ -38,7 +39,8 @@ class Problem(NamedTuple):
 
     def take(self, rows: NDArray[np.integer[Any]]) -> "Problem":
         table, labels, weights = take_rows(self.table, rows), self.labels[rows], self.weights[rows]
-        return self._replace(table=table, labels=labels, weights=weights)
+        times = None if self.times is None else self.times[rows]
+        return self._replace(table=table, labels=labels, weights=weights, times=times)
 
     def arguments(self) -> ProblemArguments:
         """As the core's solvers name them."""
