@@ -116,7 +116,7 @@ def plot_times(rows: int, trained: int) -> dict[tuple[str, str], float]:
 
 def run(settings: Settings) -> Report:
     cases = [(target, None, 20) for target in TARGETS[:3]] + [
-        (target, "auto", 8) for target in TARGETS
+        (target, "auto", 12) for target in TARGETS
     ]
     lines, shares = [], []
     for target, interactions, repeats in cases[: 1 if settings.quick else None]:

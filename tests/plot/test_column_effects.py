@@ -211,6 +211,7 @@ def test_every_kind_of_model_and_column_is_drawn(target):
         "wind × site",
         "time_day × level",
     }
+    assert "90% band" in key(axes[0])
     for columns in [*pairs, ("site", "flat"), ("blank", "level")]:
         ax = plot.surface(model, X, columns, n_points=7)
         assert (ax.get_xlabel(), ax.get_ylabel()) == columns

@@ -34,21 +34,24 @@ def draw_errors(fit: Fit, whole: Examples | None) -> NDArray[np.float32]:
         return np.empty((len(fit.weights), 0, outputs), np.float32)
     found = _fold_gradients(fit) if whole is None else _run_gradients(fit, fit.split_weights, whole)
     gradients = found[:, :, :outputs]
-    share = 1.0
-    if fit.loss.name == "multinomial":
-        # The classes share one Hessian, the sum of their own. A class's part of it is about its
-        # part of the gradients' variance.
-        share, variances = 1 / (outputs - 1), np.square(gradients).sum(axis=(0, 1))
-        gradients *= variances.mean() / np.maximum(variances, 1e-3 * variances.mean() + 1e-300)
+    # Many classes share one Hessian, the sum of their own.
+    share = 1 / (outputs - 1) if fit.loss.name == "multinomial" else 1.0
+    precisions = np.concatenate([term.precisions() for term in fit.terms])
+    curvatures = share * fit.curvatures()
     signs = np.where(np.random.default_rng(0).random(gradients.shape) < 0.5, -1.0, 1.0)
-    draws = gradients + signs * _prior_pulls(fit, gradients, share)[:, None, None]
+    draws = gradients + signs * _prior_pulls(fit, gradients, curvatures, precisions)[:, None, None]
+    if fit.loss.name == "multinomial":
+        # A class's own curvature is about in proportion to its gradients' variance.
+        variances = np.square(gradients).sum(axis=(0, 1)) + 1e-300
+        own = np.outer(curvatures, variances / variances.mean()) + precisions[:, None]
+        draws *= ((curvatures + precisions)[:, None] / own)[:, None]
     if any(term.kind == "levels" for term in fit.terms):
         draws[_repeated_levels(fit)] = 0
     errors = fit.hessian(share).solve(draws.reshape(len(draws), -1))
     return np.asarray(fit.design.raw_weights(weights=errors), np.float32).reshape(draws.shape)
 
 
-def _prior_pulls(fit: Fit, gradients: Floats, share: float) -> Floats:
+def _prior_pulls(fit: Fit, gradients: Floats, curvatures: Floats, precisions: Floats) -> Floats:
     """The deviations of Λw.
 
     Validation sets a penalty to the noise's variance over the prior's. That noise is a term's own,
@@ -56,9 +59,7 @@ def _prior_pulls(fit: Fit, gradients: Floats, share: float) -> Floats:
     features that are about half shrunk, which decide the penalty. Weights that are larger than that
     allows show a penalty that is too strong, and then they set the prior's variance.
     """
-    precisions = np.concatenate([term.precisions() for term in fit.terms])
     owners = np.arange(len(fit.terms)).repeat([len(term.weights) for term in fit.terms])
-    curvatures = share * fit.curvatures()
     says = precisions / np.square(curvatures + precisions)
     variances = np.einsum("wro,wro->w", gradients, gradients) / gradients[0].size
     noises = np.bincount(owners, says * variances) / (

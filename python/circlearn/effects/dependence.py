@@ -18,7 +18,7 @@ from .terms import Term, select_terms
 
 MAX_POINTS = 100_000
 
-_MOST_AVERAGED_LEVELS = 1000
+_MOST_AVERAGED_LEVELS, _AVERAGED_CELLS = 1000, 10_000
 # A first look at a wide table takes this many points, levels and rows.
 _ROUGH_POINTS, _ROUGH_LEVELS, _ROUGH_ROWS = 13, 15, 16
 
@@ -53,8 +53,8 @@ def effect_curves(
     n_points : int, optional
         For each curve. By default 361 for an exact one and 73 for partial dependence.
     n_samples : int, optional
-        The most rows to average over. By default 200 for partial dependence, and 5,000 for a
-        summed model, where they only set the curve's level.
+        The most rows to average over. By default 200 for partial dependence, or as few as 50 in a
+        wide table, and 5,000 for a summed model, where they only set the curve's level.
     random_state : int, RandomState or None, default=0
         For the choice of those rows.
 
@@ -90,7 +90,8 @@ def column_curves(
     if coverage is not None and check_number("coverage", coverage, high=1.0) == 1:
         raise ValueError("coverage must be below 1; got 1.")
     is_exact, unknown = scores.is_additive, unknown_row(scores.state)
-    usual_points, usual_samples = (361, 5000) if is_exact else (73, 200)
+    averaged = int(np.clip(_AVERAGED_CELLS // unknown.width, 50, 200))
+    usual_points, usual_samples = (361, 5000) if is_exact else (73, averaged)
     points = usual_points if n_points is None else n_points
     points = check_integer("n_points", points, low=3, high=MAX_POINTS)
     sample = sample_rows(

@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 MOST_PANELS = 60
 
 _USUAL_PANELS = 12
-_USUAL_CLASSES = 7
+_USUAL_CLASSES, _BANDED_CLASSES = 7, 3
 _CANDIDATES = 16  # of a wide table, the columns that get more than a rough look
 # A panel spans at least this share of the widest, so that noise does not look like an effect.
 _LEAST_SPAN = 0.05
@@ -81,7 +81,7 @@ def effects(
     share_scale : bool, default=False
         Give all curves one scale. Otherwise each has its own, and states its strength.
     coverage : float between 0 and 1, or None, default=0.9
-        Of the bands.
+        Of the bands, which are drawn for up to three classes.
     figure : matplotlib Figure or SubFigure, optional
     **options
         `n_points`, `n_samples` and `random_state` of `circlearn.effects.effect_curves`.
@@ -112,6 +112,8 @@ def effects(
     dials = check_dials(dials, [term.name for term in terms if term.part == "phases"])
     title = "Each column's effect on" if scores.is_additive else "Partial dependence of"
     title += f" the {scores.outputs.unit}"
+    if (len(scores.labels) if classes is None else np.size(classes)) > _BANDED_CLASSES:
+        coverage = None  # the bands would hide the lines
     if columns is not None:
         check_integer("The number of columns to draw", len(terms), high=MOST_PANELS)
         curves = column_curves(scores, data, terms, coverage, **options)
@@ -160,11 +162,11 @@ def _draw_panel(
             else curve.classes[0]
         )
         draw_term(ax, curve.surface, shown, dials)
-        note += "" if style.is_signed else f", {literal(names[shown])}"
+        note += "" if style.is_signed else f" ({literal(names[shown])})"
     else:
         (draw_bars if curve.kind == "category" else draw_line)(ax, curve, style)
     if curve.kind == "category" and len(curve.values) > MOST_CATEGORIES:
-        note += f", the {MOST_CATEGORIES} commonest of {len(curve.values):,}"
+        note += f", the {MOST_CATEGORIES} commonest"
     lift = 26 if curve.period else 4  # in points, clear of a dial's marks
     size = "medium" if len(curve.name) < 28 else "small"
     ax.set_title(literal(curve.name), y=1, pad=lift + 12, fontweight="bold", fontsize=size)
@@ -217,11 +219,11 @@ def _limits(curves: "list[Curve]", share_scale: bool) -> list[tuple[float, float
 
 
 def _range(curve: "Curve") -> tuple[float, float]:
-    """Of what is drawn. A band may widen it, but not by its own widest stretch."""
+    """Of what is drawn. A band may widen it, but not so far as to flatten the curve."""
     curve = commonest(curve) if curve.kind == "category" else curve
     low, high = curve.effect.min(initial=0.0), curve.effect.max(initial=0.0)
     if curve.lower is not None and curve.upper is not None and curve.effect.size:
-        room = np.median(curve.upper - curve.lower)
+        room = min(np.median(curve.upper - curve.lower), high - low)
         low, high = (
             max(curve.lower.min(initial=0.0), low - room),
             min(curve.upper.max(initial=0.0), high + room),

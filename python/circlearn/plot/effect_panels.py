@@ -52,6 +52,7 @@ def draw_dial(ax: Any, curve: "Curve", dial: Dial, style: Style) -> None:
 def draw_line(ax: "Axes", curve: "Curve", style: Style) -> None:
     _draw_floor(ax, curve, style)
     _draw_lines(ax, curve.values, curve, style)
+    ax.locator_params(axis="x", nbins=5)
     if curve.kind == "joint":
         ax.set_xlabel("Quantiles. The curves include part of it", fontsize="small")
 
