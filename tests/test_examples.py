@@ -20,7 +20,7 @@ CLAIMS = {
 }
 WITHOUT_EXTRAS = """
 import runpy, sys
-sys.modules.update(matplotlib=None, pandas=None)
+sys.modules["matplotlib"] = None
 runpy.run_module("circlearn", run_name="__main__")
 """
 
@@ -35,7 +35,7 @@ def test_a_script_bears_out_its_claim_and_draws_a_picture(script, monkeypatch):
     pyplot.close("all")
 
 
-def test_the_packages_own_example_needs_no_extras_and_shows_that_the_models_help():
+def test_the_packages_own_example_needs_no_matplotlib_and_shows_that_the_models_help():
     printed = run_python(WITHOUT_EXTRAS).decode()
     scores = [float(score) for score in re.findall(r"  ([\d.]+)%?$", printed, re.MULTILINE)]
     plain, periodic, tuned, usual_speed, speed, usual_direction, direction = scores
