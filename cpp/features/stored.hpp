@@ -16,7 +16,12 @@ class Stored final : public Term<Scalar> {
   void write(const TileRows<Scalar>& rows, TileSpan<Scalar> raw,
              Tile<Scalar>& /*scratch*/) const override {
     for (Index column = 0; column < count_; ++column) {
-      prefetch(rows, column + kAhead);
+      // The processor cannot foresee reads that hop from column to column.
+      if (column + kAhead < count_) {
+        for (Index row = 0; row < rows.count(); row += kCacheLine) {
+          Eigen::internal::prefetch(rows.table.col(column + kAhead).data() + rows.begin + row);
+        }
+      }
       if (rows.count() == kTileRows) {
         raw.col(column) = Lanes<Scalar>::Map(rows.table.col(column).data() + rows.begin);
       } else {
@@ -26,18 +31,7 @@ class Stored final : public Term<Scalar> {
   }
 
  private:
-  static constexpr Index kAhead = 12, kCacheLine = 64 / sizeof(Scalar);
-
-  // The processor cannot foresee reads that hop between columns. Past the last, a later tile
-  // starts.
-  void prefetch(const TileRows<Scalar>& rows, Index column) const {
-    Index begin = rows.begin;
-    for (; column >= count_; column -= count_) begin += kTileRows;
-    const Index end = std::min(begin + kTileRows, rows.table.rows());
-    for (Index row = begin; row < end; row += kCacheLine) {
-      Eigen::internal::prefetch(rows.table.col(column).data() + row);
-    }
-  }
+  static constexpr Index kAhead = 6, kCacheLine = 64 / sizeof(Scalar);
 
   Index count_;
 };
