@@ -14,7 +14,7 @@ from ..harness import Check, Report, Settings, duration, ratio, table
 from ..memory import seconds_and_megabytes
 from ..tables import load_frames
 
-OURS = {"default": {}, "C = 1": {"C": 1, "class_weight": None}}
+OURS: dict[str, dict[str, Any]] = {"default": {}, "C = 1": {"C": 1, "class_weight": None}}
 ALLOWED = {"default": 1, "C = 1": 5}  # times LightGBM's time
 LINEAR = 13  # the most growth at ten times the rows
 

@@ -150,6 +150,17 @@ def test_many_curves_reach_the_optimum(copies, C, tol):
     assert -1e-9 < spline_gap(fit_plain(turns, y, 1, C=C, tol=tol), turns, y) < tol / 100
 
 
+@pytest.mark.parametrize("rows", [5000, 10_000, 15_000, 20_000])
+def test_a_tiny_cost_leaves_the_intercept_bounded(rows):
+    """The rows near the margin can be too few to balance the classes."""
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        turns = rng.integers(0, 2**20, (rows, 3)) / 2**20
+        y = (np.cos(2 * np.pi * turns[:, 0]) + rng.normal(size=rows) > 0).astype(int)
+        for C in (1e-6, 1e-5):
+            assert -1e-9 < spline_gap(fit_plain(turns, y, 1, C=C, tol=1), turns, y) < 0.01
+
+
 @pytest.mark.parametrize("C", [1e-3, 1])
 def test_a_timestamp_with_most_rows_on_the_margin_reaches_the_optimum(C):
     rng = np.random.default_rng(0)

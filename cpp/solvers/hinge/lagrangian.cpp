@@ -53,11 +53,20 @@ bool AugmentedLagrangian::try_shrinking(Subproblem& problem, double allowed_gap)
   return true;
 }
 
-// None if shrinking would not halve the rows.
+// None if shrinking would not halve the rows, or if those left could not make Σβ = 0, which would
+// leave their intercept unbounded.
 Rows AugmentedLagrangian::rows_to_keep(const Subproblem& problem) const {
   if (problem.rows() <= kFewRows) return {};
   Rows rows = active_rows(problem, band_ / next_sigma());
-  return 2 * std::ssize(rows) < problem.rows() ? std::move(rows) : Rows();
+  if (2 * std::ssize(rows) >= problem.rows()) return {};
+  const double held = problem.is_whole() ? 0.0 : Basis::intercept(problem.linear_term);
+  const double excess = problem.beta().sum() - held;
+  double room = 0.0;
+  for (const Index row : rows) {
+    const double cost = problem.signed_costs[row], multiplier = problem.multipliers[row];
+    room += std::abs(cost) * (cost * excess > 0 ? multiplier : 1 - multiplier);
+  }
+  return room >= std::abs(excess) ? std::move(rows) : Rows();
 }
 
 double AugmentedLagrangian::next_sigma() const {
