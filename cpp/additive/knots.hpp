@@ -44,6 +44,7 @@ struct Knots final : LookupBasis {
   Knots(CurveKind own_kind, std::vector<Position> own_positions, bool may_curve = true)
       : kind(own_kind), positions(std::move(own_positions)), curved(may_curve && is_spline()) {}
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the same, with no virtual call.
   [[nodiscard]] Index count() const { return std::ssize(positions); }
   [[nodiscard]] bool is_spline() const { return kind == CurveKind::kSpline; }
   // f(1) = wrap() · f(0)

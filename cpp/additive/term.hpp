@@ -37,6 +37,7 @@ class TermBasis {
                              VectorSpan target_dual) const = 0;
 
   // Turns the sums of Block::add_sums() into Φᵀβ.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): overrides write through it.
   virtual void spread_unknown(VectorSpan /*sums*/) const {}
 };
 using BasisPtr = std::shared_ptr<const TermBasis>;

@@ -33,7 +33,7 @@ class ReleasedGil {
   ReleasedGil() : thread_(PyEval_SaveThread()) {}
   ReleasedGil(const ReleasedGil&) = delete;
   ReleasedGil& operator=(const ReleasedGil&) = delete;
-  // A noexcept function may terminate without running the guard.
+  // NOLINTNEXTLINE(bugprone-unsafe-to-allow-exceptions): noexcept may skip the guard and terminate.
   ~ReleasedGil() noexcept(false) { acquire(); }
 
   // Runs signal handlers and then report(done), unless that is None. Throws what they raise.

@@ -14,7 +14,10 @@ using namespace pybind11::literals;
 
 using Start = std::tuple<IntVector, Vector, double>;
 
-KernelStart kernel_start(const Start& start) { return std::make_from_tuple<KernelStart>(start); }
+KernelStart kernel_start(const Start& start) {
+  const auto& [support, coefficients, intercept] = start;
+  return {support, coefficients, intercept};
+}
 
 Wave wave_named(const std::string& name) {
   if (name == "triangle") return Wave::kTriangle;

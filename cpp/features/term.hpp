@@ -22,9 +22,11 @@ class Term {
   // The features proper are raw · L⁻ᵀ, for a term whose raw weights have the precision L Lᵀ.
   // These multiply the rows of `raw` by L⁻ᵀ, the columns of `weights` by L⁻ᵀ, and those of
   // `gradients` by L⁻¹.
+  // NOLINTBEGIN(performance-unnecessary-value-param): overrides write through them.
   virtual void whiten_features(Eigen::Ref<MatrixOf<Scalar>> /*raw*/) const {}
   virtual void to_raw_weights(Eigen::Ref<MatrixOf<Scalar>> /*weights*/) const {}
   virtual void whiten_gradients(Eigen::Ref<MatrixOf<Scalar>> /*gradients*/) const {}
+  // NOLINTEND(performance-unnecessary-value-param)
 };
 
 }  // namespace circlearn::features

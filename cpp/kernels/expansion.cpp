@@ -24,7 +24,7 @@ template <class Scalar>
 
 template <class Scalar>
 void score_rows(const Kernel<Scalar>& kernel, const Expansion<Scalar>& model,
-                const RowMatrixOf<Scalar>& rows, Eigen::Ref<Matrix> scores, Team& team) {
+                const RowMatrixOf<Scalar>& rows, Eigen::Block<Matrix>& scores, Team& team) {
   constexpr Index kPoints = Kernel<Scalar>::kTileRows;
   constexpr Index kRows = Kernel<Scalar>::kTileColumns;
   using Targets = typename Kernel<Scalar>::Targets;
@@ -83,7 +83,8 @@ Matrix expansion_scores(const KernelSpec& spec, const Expansion<Scalar>& model, 
     const RowMatrixOf<Scalar> rows =
         (points.rowwise() - model.origin.transpose()).template cast<Scalar>();
     const Kernel<Scalar> kernel(spec, model.gaps || rows.hasNaN());
-    score_rows(kernel, model, rows, scores.middleRows(begin, count), team);
+    auto own_scores = scores.middleRows(begin, count);
+    score_rows(kernel, model, rows, own_scores, team);
   });
   return scores;
 }

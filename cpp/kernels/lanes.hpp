@@ -9,7 +9,7 @@ namespace circlearn {
 
 template <class Scalar, int kRegisters>
 using Lanes =
-    Eigen::Array<Scalar, kRegisters * std::max(EIGEN_MAX_ALIGN_BYTES, 16) / sizeof(Scalar), 1>;
+    Eigen::Array<Scalar, std::max(EIGEN_MAX_ALIGN_BYTES, 16) / sizeof(Scalar) * kRegisters, 1>;
 
 // The most targets that a kernel takes at once. Multiples of it waste no work.
 template <class Scalar>

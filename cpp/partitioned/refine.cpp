@@ -51,7 +51,7 @@ Design collected_design(const GridModel& model, const Table& table, const Rows& 
   for (Index term = 0; term < on_grid.lookups(); ++term) {
     model.grid.part(bends, term)(on_grid.block(term).lookup()->used_entries(all)).setOnes();
   }
-  return {on_grid, all, team};
+  return Design{on_grid, all, team};
 }
 
 void refine_pair(const GridModel& model, const VectorView& sums, const Collected& collected,

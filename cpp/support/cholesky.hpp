@@ -43,6 +43,7 @@ class CholeskyOf {
   // With L the factor: columns ← L⁻¹ columns; columns ← L⁻ᵀ columns; rows ← rows L⁻ᵀ.
   void solve_lower(SpanOf<Scalar> columns) const;
   void solve_upper(SpanOf<Scalar> columns) const;
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): Eigen writes through a const reference.
   void solve_rows(SpanOf<Scalar> rows) const;
 
   [[nodiscard]] MatrixOf<Scalar> solve_all(MatrixOf<Scalar> columns) const {

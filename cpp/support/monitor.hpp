@@ -26,7 +26,12 @@ class Monitor {
     next_report_ = Clock::now() + kInterval;
   }
 
-  void advance(double fraction) { done_.fetch_add(fraction, std::memory_order_relaxed); }
+  // libc++ before 18 has no fetch_add for doubles.
+  void advance(double fraction) {
+    double before = done_.load(std::memory_order_relaxed);
+    while (!done_.compare_exchange_weak(before, before + fraction, std::memory_order_relaxed)) {
+    }
+  }
   void cancel() { cancelled_.store(true, std::memory_order_relaxed); }
 
  private:

@@ -178,7 +178,11 @@ void Team::await(Batch& batch, bool outermost) {
       spin = Spin{};
     } else if (spin.exhausted()) {
       guarded([this] { poll(); });
+#ifdef _WIN32
+      std::this_thread::yield();  // the shortest sleep there takes 16 ms
+#else
       std::this_thread::sleep_for(std::chrono::microseconds{50});
+#endif
     }
   }
 }

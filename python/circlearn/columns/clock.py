@@ -88,7 +88,8 @@ def to_wall_clock(utc: Floats, zone_name: str) -> Floats:
     zone = ZoneInfo(zone_name)
 
     def offset_at(seconds: float) -> float:
-        moment = datetime.fromtimestamp(seconds + _EPOCH_SECONDS, zone)
+        # Not fromtimestamp, which Windows refuses before 1970.
+        moment = (ORIGIN.replace(tzinfo=UTC) + timedelta(seconds=seconds)).astimezone(zone)
         return (moment.utcoffset() or timedelta()).total_seconds()
 
     def change_after(start: int, stop: int) -> int:
