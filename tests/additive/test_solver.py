@@ -193,7 +193,9 @@ def test_the_smoothing_gradient_matches_finite_differences(name):
     start = Point(weights := stack_weights(fit.terms), measure(weights))
     curvatures = rows.weights * (1.0 if name == "squared_error" else 0.25)
     grams = fit.design.grams(table=rows.table, curvatures=curvatures, bounds=rows.bounds, job=JOB)
-    validation = CrossValidation(expansion(start, grams, JOB), grams, SPLITS, 1e-20, 5, float, JOB)
+    validation = CrossValidation(
+        expansion(start, grams, JOB), grams, SPLITS, 1e-20, 5, np.inf, float, JOB
+    )
 
     def held_out(place=1, nudge=(0, 0)):
         terms = list(fit.terms)

@@ -25,7 +25,7 @@ _MEASURED_ROWS = 13_000
 # Rows for each dense weight in a Hessian that only steers the steps, and in one that stands for
 # the loss itself.
 _STEERING_ROWS, _EXPANDED_ROWS, _FEWEST_ROWS = 3, 6, 3000
-_SPLIT_TOLERANCE, _SPLIT_PASSES = 3e-4, 3
+_SPLIT_TOLERANCE, _SPLIT_PASSES, _SHOCK = 3e-4, 3, 0.1
 _LEAST_FREEDOM = 0.1  # a feature's degrees of freedom, about, below which it is dropped
 _FEW_TERMS = 50
 
@@ -128,8 +128,10 @@ class Fit:
         if not self.is_split:
             measure, tolerance = expansion(start, self._grams, self.job), tolerance / 10
             start = start.repeated(len(self.splits.train))
+        # Classes that nearly separate do better with the few passes, which temper them.
+        shock = np.inf if self.loss.is_categorical else _SHOCK
         validation = CrossValidation(
-            measure, self._grams, self.splits, tolerance, _SPLIT_PASSES, self.nat, self.job
+            measure, self._grams, self.splits, tolerance, _SPLIT_PASSES, shock, self.nat, self.job
         )
         self.terms, point, self.held_out_loss = choose_priors(
             self.terms, validation, start, len(self.rows.weights), trials, stride

@@ -23,6 +23,9 @@ _GROWTH, _SHARED_STEP = 1.2, 0.5
 _ROWS_PER_TERM = 100
 # Hessians of more weights than this serve for two trials.
 _CHEAP_FACTOR = 500
+_PASSES_AFTER_SHOCK = 12
+# A last trial whose held-out loss exceeds the least by this share has gone astray.
+_ASTRAY = 0.02
 
 
 class CrossValidation(NamedTuple):
@@ -31,6 +34,7 @@ class CrossValidation(NamedTuple):
     splits: Splits
     tolerance: float
     most_passes: int
+    shock: float  # a rise in the penalty, over the loss, that needs a new Hessian and more passes
     nat: Callable[[float], float]  # the loss that is worth a nat, from the total held-out loss
     job: Job
 
@@ -89,11 +93,18 @@ def choose_priors(
     variances = np.square(np.where(is_shared, 1.0, freedom) * _DOUBTS)
     steps, last = np.where(is_shared, _SHARED_STEP, freedom) * _FIRST_STEPS * stride, 0 * offsets
     hessians: list[Hessian] = []
+    best, penalty = (terms, point, np.inf), np.inf
     for trial in range(trials):
-        if trial % 2 == 0 or len(validation.grams[0]) < _CHEAP_FACTOR:
+        rise = _penalty(terms, point) - penalty
+        is_shock = rise > validation.shock * float(point.sums.losses.sum(axis=0).mean())
+        if trial % 2 == 0 or len(validation.grams[0]) < _CHEAP_FACTOR or is_shock:
             hessians.clear()  # before the next are made
             hessians = validation.factor(terms, point)
-        point, loss, gradient = validation.evaluate(terms, point, hessians)
+        patient = validation._replace(most_passes=_PASSES_AFTER_SHOCK) if is_shock else validation
+        point, loss, gradient = patient.evaluate(terms, point, hessians)
+        penalty = _penalty(terms, point)
+        if loss < best[2]:
+            best = terms, point, loss
         gradient /= validation.nat(loss)
         gradient = np.vstack([gradient, members @ gradient]) + offsets / variances
         agreement = gradient * last
@@ -107,4 +118,10 @@ def choose_priors(
         priors = (usual + offsets[: len(terms)] + offsets[len(terms) :][kinds]).clip(*_LIMITS)
         changed = zip(terms[1:], priors[1:].tolist(), strict=True)
         terms = [terms[0], *(term._replace(prior=Prior(*prior)) for term, prior in changed)]
-    return terms, point, loss
+    return best if loss > (1 + _ASTRAY) * best[2] else (terms, point, loss)
+
+
+def _penalty(terms: Sequence[Term], point: Point) -> float:
+    """The mean over the models."""
+    precisions = np.concatenate([term.precisions() for term in terms])
+    return float(np.einsum("w,wmo->", precisions, point.weights**2)) / 2 / point.weights.shape[1]
