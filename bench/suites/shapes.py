@@ -68,6 +68,7 @@ def measure(name: str, shape: Shape, fits: list[str]) -> tuple[list[str], dict[s
     """A row of the table, and each fit's seconds and megabytes."""
     found = {}
     for fit in fits:
+        model: Any
         if fit in OURS:
             model, X = DirectionalSVC(**shape.options, **OURS[fit]), shape.X
         else:

@@ -248,3 +248,18 @@ def test_a_median_ignores_a_wild_value():
     X, truth, rng = make_table(1000)
     y = np.where(np.arange(1000) == 7, 1e30, truth + rng.normal(0, 0.3, 1000))
     assert rms(DirectionalRegressor(PERIODS, loss="quantile").fit(X, y).predict(X) - truth) < 0.25
+
+
+def test_rows_sorted_by_class_give_as_good_a_model():
+    def draw(rows, seed):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(rows, 12))
+        radius = np.linalg.norm(X[:, :3] - X[:, 3:6] / 2, axis=1)
+        return X, rng.random(rows) < expit(6 * (radius - 1.7))
+
+    (X, y), (new, labels) = draw(3000, 0), draw(10_000, 1)
+    as_drawn, by_class = (
+        log_loss(labels, DirectionalClassifier().fit(X[rows], y[rows]).predict_proba(new))
+        for rows in (slice(None), np.argsort(y, kind="stable"))
+    )
+    assert by_class < 1.03 * as_drawn

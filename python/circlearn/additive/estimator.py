@@ -14,6 +14,7 @@ from ..columns import Table, TabularEstimator, take_rows
 from ..columns.cells import open_table
 from ..columns.model import Outputs
 from ..folds import Dependence, Rows, read_dependence
+from ..kernels.widths import places_in_time
 from .coordinates import Coordinates, Scales, learn_scales, list_variables, to_coordinates
 from .examples import Examples, Loss
 from .fitting import Fit
@@ -161,10 +162,8 @@ class SmoothEstimator(TabularEstimator):
                 take_rows(table, used), response.labels[used], given.weights[used]
             )
             dependence = dependence._replace(groups=groups)
+        labels = np.zeros(len(used), np.int32) if response.labels is None else response.labels[used]
         if is_auto(self.cv):
-            labels = (
-                np.zeros(len(used), np.int32) if response.labels is None else response.labels[used]
-            )
             parts, splits = split_by_runs(labels, dependence, random)
         else:
             y = response.targets[:, 0] if response.labels is None else response.labels
@@ -192,13 +191,12 @@ class SmoothEstimator(TabularEstimator):
         )
         order = np.argsort(parts, kind="stable")
         keys = given.dependence.groups if dependence.times is None else given.dependence.times
-        times = order if keys is None else _ranks(keys[used])[order]
         examples = make_examples(
             to_coordinates(scales, table, job.threads),
             response.targets,
             rows=used[order],
             weights=weights[order],
-            times=times / len(used),
+            times=places_in_time(labels, None if keys is None else keys[used])[order],
             sizes=np.bincount(parts, minlength=splits.train.shape[1]),
         )
         return scales, examples, splits
@@ -223,12 +221,6 @@ def make_examples(
         times.astype(np.float32),
         [0, *sizes.cumsum().tolist()],
     )
-
-
-def _ranks(times: NDArray[Any]) -> Rows:
-    ranks = np.empty(len(times), np.intp)
-    ranks[np.argsort(times, kind="stable")] = np.arange(len(times))
-    return ranks
 
 
 def _count_distinct(table: Table, targets: NDArray[Any], used: Rows) -> int:

@@ -9,7 +9,7 @@ from ..base import Floats, Ints, Job
 from ..columns import Table, take_rows
 from .landmarks import draw_rows
 from .specification import Kernel, as_kernel_reads, with_widths
-from .widths import Reading, learn_widths, start_metric
+from .widths import Reading, learn_widths, places_in_time, start_metric
 
 _MOST_ROWS = 8000
 _SHRINKAGE = 2.0
@@ -64,7 +64,7 @@ def learn_kappas(
         metric = learn_widths(
             start_metric(translation.shape, inputs),
             coordinates,
-            _places_in_time(own, rows if times is None else times[rows]),
+            places_in_time(own, rows if times is None else times[rows]),
             _indicators(own),
             _SHRINKAGE,
             int(random.randint(2**31 - 1)),
@@ -78,13 +78,3 @@ def _indicators(labels: Ints) -> Floats:
     """A column for each class, or one for two classes."""
     classes = np.unique(labels)
     return np.asarray(labels[:, None] == (classes[1:] if len(classes) == 2 else classes), float)
-
-
-def _places_in_time(labels: Ints, times: Any) -> Floats:
-    """From 0 to 1. Rows sorted by class count within it, or a drift would explain every label."""
-    order, places = np.argsort(times, kind="stable"), np.empty(len(labels))
-    changes = np.flatnonzero(np.diff(labels[order])) + 1
-    is_sorted = len(changes) < len(np.unique(labels))
-    for run in np.split(order, changes) if is_sorted else [order]:
-        places[run] = np.arange(len(run)) / len(run)
-    return places

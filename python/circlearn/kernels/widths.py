@@ -80,3 +80,13 @@ def learn_widths(
         if job.report:
             job.report(step / _STEPS)
     return {**start, "widths": np.exp(logs[:inputs])}
+
+
+def places_in_time(labels: Ints, times: NDArray[Any] | None) -> Floats:
+    """From 0 to 1. Rows sorted by class count within it, or a drift would explain every label."""
+    order = np.arange(len(labels)) if times is None else np.argsort(times, kind="stable")
+    changes, places = np.flatnonzero(np.diff(labels[order])) + 1, np.empty(len(labels))
+    is_sorted = len(changes) < np.count_nonzero(np.bincount(labels))
+    for run in np.split(order, changes) if is_sorted else [order]:
+        places[run] = np.arange(len(run)) / len(run)
+    return places
