@@ -22,8 +22,8 @@ from .solver_choice import SOLVERS
 from .training import Policy, Trainer
 from .validation import HeldOut, Validation
 
-# A duality gap of 1% is close enough to compare values of C by.
-_ROUGH_TOL = 1.0
+# The default `tol` times this is a duality gap of 1%, close enough to compare values of C by.
+_ROUGHNESS = 1000
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,8 @@ class KernelTrainer(Trainer[KernelSolution]):
         )
         if not validation.has_enough_rows:
             return self, None
-        rough = replace(self, solver=Solver(tol=_ROUGH_TOL, cache_size=self.solver.cache_size))
+        tol = min(_ROUGHNESS * self.solver.tol, 1.0)
+        rough = replace(self, solver=Solver(tol=tol, cache_size=self.solver.cache_size))
 
         def score(Cs: Sequence[float]) -> list[HeldOut]:
             def train(fold: Problem, job: Job) -> list[PairModel]:
