@@ -89,3 +89,8 @@ def test_only_the_counts_of_a_cell_are_spread_over_the_folds():
         held[fold, rows] = shares
     assert_allclose(held.sum(axis=0), [1, 1, 1, 1, 1, 0])
     assert held[:, 0].min() > 0
+
+
+def test_fractional_weights_on_rows_that_recur_are_not_counts():
+    table, labels = fit_columns([[1], [1], [1], [2]], None, None)[1], np.int32([0, 0, 1, 0])
+    assert count_copies(table, labels, np.linspace(0.5, 1, 4)).tolist() == [1, 1, 1, 1]

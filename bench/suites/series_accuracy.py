@@ -1,4 +1,4 @@
-"""Default FourierGMLVQ on UCR sets, beside its parts, the slides' recipe and published results."""
+"""Default FourierGMLVQ on UCR sets, beside its parts, the published recipe and published results."""
 
 from typing import Any
 
@@ -24,7 +24,7 @@ RECIPES: dict[str, dict[str, Any]] = {
     "Defaults": {},
     "`statistics=False`": {"statistics": False, "regularization": 1},
     "`magnitudes=False`": {"magnitudes": False},
-    "Slides' recipe": SLIDES_RECIPE,
+    "Published recipe": SLIDES_RECIPE,
 }
 PUBLISHED = {
     "1-NN DTW": ("1nn_dtw_full", "1nn_dtw_tsml"),

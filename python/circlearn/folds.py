@@ -149,7 +149,9 @@ def count_copies(table: Table, labels: Ints, weights: Floats) -> NDArray[np.int6
     cells = find_cells(table)
     _, alike, repeats = np.unique(cells * len(typical) + labels, False, True, True)
     is_count = (np.bincount(cells)[cells] > 1) & (repeats[alike] == 1)
-    counts = _COUNTLESS if (weights % 1).any() else np.minimum(weights, _COUNTLESS)
+    counts = np.minimum(weights, _COUNTLESS)
+    if (weights % 1).any():  # shares of cells, or else importances, under which rows recur
+        counts = np.full(len(labels), _COUNTLESS if repeats.max() == 1 else 1)
     return np.where(is_count, counts, 1).astype(np.int64)
 
 

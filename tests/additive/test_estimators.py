@@ -263,3 +263,25 @@ def test_rows_sorted_by_class_give_as_good_a_model():
         for rows in (slice(None), np.argsort(y, kind="stable"))
     )
     assert by_class < 1.03 * as_drawn
+
+
+def test_a_factorial_trial_keeps_its_interaction():
+    X = np.tile([[0, 0], [0, 1], [1, 0], [1, 1]], (50, 1))
+    y = X[:, 0] ^ X[:, 1]
+    assert (DirectionalClassifier().fit(X, y).predict_proba(X)[np.arange(200), y] > 0.8).all()
+    assert_allclose(DirectionalRegressor().fit(X, y).predict(X), y, atol=0.05)
+    assert_allclose(DirectionalRegressor(interactions=None).fit(X, y).predict(X), 0.5, atol=1e-6)
+
+
+def test_a_slope_follows_a_long_tail():
+    rng = np.random.default_rng(0)
+    X = rng.lognormal(size=(10_000, 1))
+    model = DirectionalRegressor().fit(X, X[:, 0] + rng.normal(size=len(X)))
+    assert_allclose(model.predict([[5], [13], [18]]), [5, 13, 18], rtol=0.15)
+
+
+def test_a_regular_time_step_hides_no_hours():
+    hours = np.arange(46_080)[:, None] % 24
+    y = (hours[:, 0] == 7) + np.random.default_rng(0).normal(0, 0.1, len(hours))
+    model = DirectionalRegressor(24, interactions=None).fit(hours, y)
+    assert_allclose(model.predict(hours[:24]), np.arange(24) == 7, atol=0.03)

@@ -62,7 +62,8 @@ void ProximalMethod::solve_dual(Subproblem& problem, double ceiling, double over
   const auto residuals_at = [&](const Eigen::ArrayXd& alpha) {
     problem.multipliers = alpha / costs;
     Vector dual = problem.design.transposed(problem.beta(), team);
-    problem.weights = metric.apply(std::move(dual -= problem.linear_term), team);
+    dual -= problem.linear_term;
+    problem.weights = metric.apply(dual, team);
     problem.refresh_residuals(team);
     return Eigen::ArrayXd(problem.residuals);
   };

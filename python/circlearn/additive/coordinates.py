@@ -54,11 +54,11 @@ def learn_scales(
             values, ranks = fitted["knots"], fitted["ranks"]
         low, high = _central_range(values, ranks)
         bounds[:, position] = (
-            low - _EXTRAPOLATION * (high - low),
-            high + _EXTRAPOLATION * (high - low),
+            max(low - _EXTRAPOLATION * (high - low), min(low, -_MOST_DEVIATIONS)),
+            min(high + _EXTRAPOLATION * (high - low), max(high, _MOST_DEVIATIONS)),
         )
         knots.append(_thin(values, ranks))
-    bounds, level_ranks = bounds.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS), []
+    level_ranks = []
     for totals in level_weights:
         order = np.argsort(np.argsort(-totals.astype(np.float32), kind="stable"))
         level_ranks.append(np.append(order, np.nan).astype(np.float32))
@@ -117,7 +117,9 @@ def to_coordinates(scales: Scales, table: Table, threads: int = 1) -> Coordinate
 def list_variables(sample: Coordinates, columns: State) -> list[Variable]:
     """In the order of a `Table`'s columns."""
     angles, numbers = len(columns["phase_source"]), len(columns["linear_source"])
-    ordered = np.sort(sample[:: len(sample) // _COUNTED_ROWS + 1, : angles + numbers], axis=0)
+    # Not every n-th row, which would see only some hours of an hourly table.
+    counted = np.random.default_rng(0).permutation(len(sample))[:_COUNTED_ROWS]
+    ordered = np.sort(sample[counted, : angles + numbers], axis=0)
     distinct = 1 + np.count_nonzero(np.diff(ordered, axis=0) > 0, axis=0)
     # A value that the counted rows missed still makes a column vary.
     distinct += (distinct == 1) & (np.fmax.reduce(sample) > np.fmin.reduce(sample))[: len(distinct)]

@@ -110,7 +110,8 @@ class SmoothEstimator(TabularEstimator):
                 sample = rows.sample(SAMPLE_ROWS, random, _rarities(response, rows))
                 whole = Whole(partial(pass_over, rows, Job(job.threads)), _WHOLE_TABLE_PASSES)
             variables = list_variables(sample.table, self.columns_)
-            task = Task(response.loss, response.intercepts, variables, interactions)
+            has_groups = given.dependence.groups is not None
+            task = Task(response.loss, response.intercepts, variables, interactions, has_groups)
             fit = train(task, sample, splits, whole, random, job)
             self.set_fit(fit, scales, response, rows)
 

@@ -93,6 +93,18 @@ class Fit:
         scores = self.design.scores(table=self.rows.table, weights=self.weights, job=self.job)
         return differentiate(self.loss, scores, self.rows.targets, self.job)
 
+    def held_out_by_time(self, stretches: int) -> Floats:
+        """The held-out loss of the last choice of priors, in equal stretches of time."""
+        assert self.split_weights is not None
+        rows, losses = self.rows, np.zeros(len(self.rows.weights))
+        for split, tested in enumerate(self.splits.test):
+            weights = self.split_weights[:, split]
+            scores = self.design.scores(table=rows.table, weights=weights, job=self.job)
+            own = differentiate(self.loss, scores, rows.targets, self.job).losses
+            losses += own * tested.repeat(np.diff(rows.bounds))
+        places = np.minimum(rows.times * stretches, stretches - 1).astype(np.intp)
+        return np.bincount(places, losses * rows.weights, stretches).astype(np.float64)
+
     def nat(self, loss: float | None = None) -> float:
         """The loss that is worth one nat, given the total loss."""
         if loss is None:

@@ -124,4 +124,4 @@ def choose_priors(
 def _penalty(terms: Sequence[Term], point: Point) -> float:
     """The mean over the models."""
     precisions = np.concatenate([term.precisions() for term in terms])
-    return float(np.einsum("w,wmo->", precisions, point.weights**2)) / 2 / point.weights.shape[1]
+    return float(np.einsum("w,wmo->m", precisions, point.weights**2).mean()) / 2

@@ -1,5 +1,6 @@
 """The stages of a fit: curves, then surfaces and the joint term, then the whole table."""
 
+from itertools import combinations
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -24,12 +25,15 @@ _MOST_PASSES = 60
 _CURVE_TRIALS, _JOINT_TRIALS, _LATER_TRIALS = 6, 6, 4
 _SURFACE_SIZE = -4.0  # a surface's first log size, beside the joint term's
 _FINE_SURFACES = 3
+_FACTORS, _FACTORIAL_ROWS = 4, 39.5
 # With fewer rows than this for each variable, chosen pairs and free widths only fit the noise.
 _ROWS_PER_VARIABLE = 3
 # A stage that lowers the loss by this share has moved too far for its first Hessian.
 _LARGE_GAIN = 0.05
 # In nats. Interactions are chosen on the rows that also test them, which is worth about this.
 _LEAST_GAIN = 5.0
+# A group's rows err together, so with groups the gain must also be this many standard errors.
+_LEAST_ERRORS, _STRETCHES = 3.0, 40
 # The quantile loss is rounded over this share of the mean residual.
 _CORNER = 0.1
 
@@ -41,6 +45,7 @@ class Task(NamedTuple):
     intercepts: Floats  # the best constant
     variables: list[Variable]
     interactions: Interactions
+    has_groups: bool = False
 
 
 class Whole(NamedTuple):
@@ -58,10 +63,11 @@ def train(
     random: np.random.Generator,
     job: Job,
 ) -> Fit:
-    """Without any splits, fits only curves, with their usual priors."""
+    """Without any splits, every term keeps its usual prior, and there is no joint term."""
     report = job.report or (lambda done: None)
     fit, constant = _start(task, rows, splits, random, Job(job.threads))
     if not len(splits.train):
+        fit.set_terms(fit.terms + _unvalidated_surfaces(task, fit))
         for _ in range(3):
             fit.update_hessian()
             fit.minimise(_EXACT, _MOST_PASSES)
@@ -75,12 +81,17 @@ def train(
     if added := _interactions(task, fit, constant):
         report(0.3)
         curves, before, split_weights = fit.terms, fit.held_out_loss, fit.split_weights
+        by_time = fit.held_out_by_time(_STRETCHES) if task.has_groups else None
         fit.set_terms(fit.pruned() + added)
         _refit(fit, _JOINT_TRIALS + 2 * fit.is_split, 1.0)
         report(0.6)
         gain = (before - fit.held_out_loss) / fit.nat(before)
         is_far = fit.held_out_loss < (1 - _LARGE_GAIN) * before
-        if gain < _LEAST_GAIN and isinstance(task.interactions, str):
+        is_chance = gain < _LEAST_GAIN
+        if by_time is not None:
+            gains = by_time - fit.held_out_by_time(_STRETCHES)
+            is_chance |= bool(gains.mean() < _LEAST_ERRORS * gains.std() / _STRETCHES**0.5)
+        if is_chance and isinstance(task.interactions, str):
             fit.set_terms(curves)
             fit.split_weights = split_weights
             fit.update_hessian()
@@ -111,6 +122,19 @@ def _start(
     curves = make_curves(task.variables, fit.basis, len(task.intercepts), task.loss.usual_log_size)
     fit.set_terms([make_intercept(task.intercepts), *curves])
     return fit, constant
+
+
+def _unvalidated_surfaces(task: Task, fit: Fit) -> list[Term]:
+    """Those named, or every pair of a few variables whose values recur, as in a factorial trial."""
+    pairs = task.interactions or []
+    if isinstance(pairs, str):
+        varied = [term.variables[0] for term in fit.terms if term.kind == "curve"]
+        is_factorial = len(varied) <= _FACTORS and fit.rows.weights.sum() > _FACTORIAL_ROWS
+        pairs = list(combinations(varied, 2)) * bool(is_factorial)
+    terms = (
+        surfaces.make_surface(fit.basis, pair, surfaces.COARSE, fit.outputs, 0.0) for pair in pairs
+    )
+    return [term for term in terms if len(term.weights)]
 
 
 def _refit(fit: Fit, trials: int, stride: float) -> None:

@@ -60,7 +60,7 @@ def find_levels(lookup: Lookup, labels: Sequence[Any]) -> Ints:
 def too_many_levels(column: str, count: int, limit: int) -> ValueError:
     others = (
         f" for this model, which makes a column of each. "
-        f"DirectionalSVC and DirectionalSVCCV take {MAX_LEVELS:,}"
+        f"DirectionalClassifier, DirectionalSVC and DirectionalSVCCV take {MAX_LEVELS:,}"
         if limit < MAX_LEVELS
         else ""
     )
