@@ -219,6 +219,8 @@ def test_a_warning_points_at_the_callers_line():
 @each(TABULAR)
 def test_one_record_is_one_row(name):
     X, y = mixed_rows(name, rows=120)
+    # A record drops nanoseconds, and the asymmetric kernel jumps at a training row.
+    X["time"] = X["time"].dt.floor("s")
     model = make(name, periods=PERIODS).fit(X, y)
     for row in range(12):
         expected, series = outputs(model, X[row : row + 1]), X.iloc[row]
