@@ -1,4 +1,4 @@
-"""Default FourierGMLVQ on UCR sets, beside its parts, the published recipe and published results."""
+"""Default FourierGMLVQ on UCR sets, beside its parts, the published recipe and peers."""
 
 from typing import Any
 
