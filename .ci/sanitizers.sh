@@ -8,8 +8,14 @@ CXXFLAGS="-O1 -g1 -DNDEBUG -fsanitize=address,undefined -fno-sanitize-recover=al
   environment sanitizers ".[test]" --config-settings "cmake.define.CIRCLEARN_LEVELS=${offered%% *}"
 
 # Python is not linked to either runtime, and keeps its own memory until exit. Ctrl-C is left
-# out because its tests hold the core to its usual speed.
+# out because its tests hold the core to its usual speed. The self-tuning models run 80 times as
+# slowly here, so their solver and contract tests stand for those that need large samples.
+large_samples=(--ignore=tests/{additive/test_{angles,estimators},dask/test_smooth,effects/test_terms}.py)
+selected=()
+for path in "${core_tests[@]}"; do
+  [[ " ${large_samples[*]} " == *"=$path "* ]] || selected+=("$path")
+done
 LD_PRELOAD="$(c++ -print-file-name=libasan.so) $(c++ -print-file-name=libstdc++.so)" \
   ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
   setarch --addr-no-randomize python -m pytest -q -n auto --capture=sys \
-  -k 'not ctrl_c' "${core_tests[@]}" tests/effects --durations=8
+  -k 'not ctrl_c' "${large_samples[@]}" "${selected[@]}" tests/effects --durations=8
