@@ -35,7 +35,7 @@ def test_every_form_of_unequal_series_gives_one_result(kind, shape, is_complex):
     forms.append(np.ma.masked_invalid(padded(cases, 41)))
     if shape == (40,) and not is_complex:
         forms += [pl.Series(lists), pa.array(lists), [case[:, None] for case in cases]]
-        forms += [list(map(pd.Series, cases)), pd.DataFrame(lists).astype("Float64")]
+        forms += [list(map(pd.Series, cases)), pd.DataFrame(padded(cases, 40)).astype("Float64")]
         forms += [pd.DataFrame({"a": cases}), pl.DataFrame({"a": lists})]
     if shape == (2, 40):
         forms.append(pd.DataFrame(map(list, cases)))
