@@ -32,7 +32,7 @@ UCR_CREDIT = (
     'The sets are from H. A. Dau et al., "The UCR time series archive", with their default splits.'
 )
 
-SLIDES_RECIPE: dict[str, Any] = {
+STRAAT_RECIPE: dict[str, Any] = {
     "magnitudes": False,
     "scale": "standard",
     "prototypes_per_class": 1,

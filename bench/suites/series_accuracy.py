@@ -12,7 +12,7 @@ from ..series import (
     COMPLEX_SET,
     LARGE_SET,
     OUTLINE_SETS,
-    SLIDES_RECIPE,
+    STRAAT_RECIPE,
     UCR_CREDIT,
     UCR_SETS,
     load_series,
@@ -24,7 +24,7 @@ RECIPES: dict[str, dict[str, Any]] = {
     "Defaults": {},
     "`statistics=False`": {"statistics": False, "regularization": 1},
     "`magnitudes=False`": {"magnitudes": False},
-    "Published recipe": SLIDES_RECIPE,
+    "Published recipe": STRAAT_RECIPE,
 }
 PUBLISHED = {
     "1-NN DTW": ("1nn_dtw_full", "1nn_dtw_tsml"),

@@ -42,7 +42,7 @@ def test_the_time_view_reproduces_the_distances(
 
 
 @each_representation
-def test_the_slides_scenarios_are_gmlvq_on_their_features(representation):
+def test_the_published_scenarios_are_gmlvq_on_their_features(representation):
     X, y = blobs(60, (20,), gap=0.4)
     coefficients = np.fft.fft(X)[:, :6]
     features = {

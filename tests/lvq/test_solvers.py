@@ -16,7 +16,7 @@ def standardized(X):
     return (X - X.mean(axis=0)) / X.std(axis=0)
 
 
-def slides_gradients(X, y, W, omega):
+def straat_gradients(X, y, W, omega):
     """The mean cost and twice its Wirtinger gradients, one example at a time."""
     cost, by_w, by_omega = 0, np.zeros_like(W), np.zeros_like(omega)
     for x, label in zip(X, y, strict=True):
@@ -37,13 +37,13 @@ def test_waypoint_follows_the_published_rule(is_complex):
     W, omega = np.array([X[y == c].mean(axis=0) for c in range(3)]), np.eye(4, dtype=X.dtype) / 2
     path, pace, jumps = [], 1.0, 0
     for epoch in range(14):
-        _, by_w, by_omega = slides_gradients(X, y, W, omega)
+        _, by_w, by_omega = straat_gradients(X, y, W, omega)
         W = W - pace * by_w / np.linalg.norm(by_w)
         omega = omega - 2 * pace * by_omega / np.linalg.norm(by_omega)
         path.append((W, omega := omega / np.linalg.norm(omega)))
         if epoch >= 5:
             mean_w, mean_omega = (np.mean(part, axis=0) for part in zip(*path[-5:], strict=True))
-            if slides_gradients(X, y, mean_w, mean_omega)[0] < slides_gradients(X, y, W, omega)[0]:
+            if straat_gradients(X, y, mean_w, mean_omega)[0] < straat_gradients(X, y, W, omega)[0]:
                 path[-1] = W, omega = mean_w, mean_omega / np.linalg.norm(mean_omega)
                 pace, jumps = pace / 1.5, jumps + 1
             pace *= 1.1
@@ -57,7 +57,7 @@ def test_an_epoch_of_short_sgd_steps_adds_up_the_examples_gradients():
     X, y = blobs(24, (4,), is_complex=True, gap=0.5)
     X = standardized(X)
     W, omega = np.array([X[y == c].mean(axis=0) for c in range(3)]), np.eye(4, dtype=complex) / 2
-    _, by_w, by_omega = slides_gradients(X, y, W, omega)
+    _, by_w, by_omega = straat_gradients(X, y, W, omega)
     model = GMLVQ(solver="sgd", max_iter=1, learning_rate=1e-5, **PLAIN).fit(X, y)
     np.testing.assert_allclose((W - model.prototypes_) / (24 * 0.04e-5), by_w, atol=1e-5)
     np.testing.assert_allclose((omega - model.omega_) / (24 * 0.003e-5), by_omega, atol=1e-5)

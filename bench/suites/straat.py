@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from circlearn import FourierGMLVQ, plot
 
 from ..harness import Report, Settings, table
-from ..series import SLIDES_RECIPE, UCR_CREDIT, SeriesSplit, load_series
+from ..series import STRAAT_RECIPE, UCR_CREDIT, SeriesSplit, load_series
 
 SETS = ("Plane", "Symbols", "Mallat")
 SCENARIOS = ("time", "complex", "concatenated", "smoothed")
@@ -17,7 +17,7 @@ EPOCHS, CURVE_COUNT = 250, 21
 
 
 def model(scenario: str, count: int, epochs: int) -> Any:
-    return FourierGMLVQ(count, representation=scenario, max_iter=epochs, **SLIDES_RECIPE)
+    return FourierGMLVQ(count, representation=scenario, max_iter=epochs, **STRAAT_RECIPE)
 
 
 def accuracies(split: SeriesSplit, scenario: str, epochs: int) -> list[float]:
@@ -62,7 +62,7 @@ def draw_interpretation(settings: Settings, epochs: int) -> float:
     top[2].set(title="Two prototypes in Fourier space", xlabel="Coefficient", ylabel="Magnitude")
     top[2].legend()
     plot.relevances(fitted, "frequency", ax=bottom[2]).set_title("Relevances in Fourier space")
-    figure.savefig(settings.figures / "slides_plane.png", dpi=90)
+    figure.savefig(settings.figures / "straat_plane.png", dpi=90)
     return float(np.corrcoef(curves)[0, 1])
 
 
@@ -81,17 +81,17 @@ def run(settings: Settings) -> Report:
     draw_error_curves(split, epochs, bottom[0], bottom[1])
     bottom[2].axis("off")
     bottom[2].legend(*top[0].get_legend_handles_labels(), loc="center", title="representation")
-    figure.savefig(settings.figures / "slides.png", dpi=90)
+    figure.savefig(settings.figures / "straat.png", dpi=90)
     agreement = draw_interpretation(settings, epochs)
     page = f"""
 # The published Fourier experiment
 
 The four scenarios of M. Straat et al., "Prototypes and Matrix Relevance Learning in Complex Fourier
 Space", with [their recipe](../series.md#the-published-recipe) and {epochs} waypoint epochs.
-The error curves use {CURVE_COUNT} coefficients. The slides give no accuracy as a number.
+The error curves use {CURVE_COUNT} coefficients. The authors give no accuracy as a number.
 {UCR_CREDIT if settings.data else ""}
 
-![Accuracy by number of coefficients, and error curves](slides.png)
+![Accuracy by number of coefficients, and error curves](straat.png)
 
 Validation accuracy in percent, by number of coefficients:
 
@@ -102,6 +102,6 @@ Validation accuracy in percent, by number of coefficients:
 The model trained in time, and the one trained on {CURVE_COUNT} complex coefficients.
 Each relevance curve in time is scaled to a sum of 1. Their correlation is {agreement:.2f}.
 
-![Prototypes and relevances, in time and in Fourier space](slides_plane.png)
+![Prototypes and relevances, in time and in Fourier space](straat_plane.png)
 """
     return Report(page, [])
