@@ -14,6 +14,8 @@ __all__ = ["angular_error"]
 def angular_error(y_true: Any, y_pred: Any, *, period: Any, sample_weight: Any = None) -> float:
     """The mean of the shorter arcs between true and predicted angles.
 
+    It is the mean absolute error on a circle, where 350° and 10° are 20° apart.
+
     Parameters
     ----------
     y_true, y_pred : array of shape (n_samples,)
@@ -21,11 +23,16 @@ def angular_error(y_true: Any, y_pred: Any, *, period: Any, sample_weight: Any =
     period : float, "degrees", "radians", "day", "week" or "year"
         A full turn, in the angles' units.
     sample_weight : array of shape (n_samples,), optional
+        Each row's weight in the mean.
 
     Returns
     -------
     float
         In the angles' units, from 0 to half a period. Guessing gives a quarter of a period.
+
+    See Also
+    --------
+    circlearn.AngleRegressor : Predicts the angle with the least expected error.
 
     Examples
     --------

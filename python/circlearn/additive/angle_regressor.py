@@ -63,7 +63,7 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
 
     Attributes
     ----------
-    relevances_ : ndarray of shape (n_features_in_,)
+    relevances_ : ndarray of shape (n_features,)
         Each column's share of the change in the scores when the columns are shuffled one by one.
     interactions_ : list of pairs of columns
         Those that have a surface, strongest first.
@@ -122,6 +122,7 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
         Returns
         -------
         self
+            The fitted estimator.
         """
         turns, self.period_ = read_angles(y, self.target_period, TARGET_NAME)
         self.fit_rows(self._read_rows(X, len(turns), sample_weight, groups), turns)
@@ -154,7 +155,18 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
         self.reaches_ = np.interp(_LEVELS, shares / shares[-1], found[order])
 
     def predict(self, X: Any) -> Floats:
-        """Each row's circular median, of shape (n_samples,), from 0 up to `period_`."""
+        """Each row's circular median.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            From 0 up to `period_`.
+        """
         return self._angles(X, arcs.find_medians)
 
     def predict_interval(self, X: Any, coverage: float = 0.8) -> Floats:
@@ -163,6 +175,7 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
         Parameters
         ----------
         X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
         coverage : float between 0 and 1, default=0.8
             As measured on held-out training rows.
 
@@ -182,7 +195,22 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
         return self._angles(X, find)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """1 − the predictions' mean arc to y, over that of the best constant."""
+        """One minus the predictions' mean arc to y, over that of the best constant.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+        y : array of shape (n_samples,)
+            The true angles.
+        sample_weight : array of shape (n_samples,), optional
+            Each row's weight in the means.
+
+        Returns
+        -------
+        float
+            At most 1, and 0 for the best constant.
+        """
         guesses, turns = (
             self.predict(X) / self.period_,
             read_angles(y, self.target_period, checked=False)[0],

@@ -31,7 +31,8 @@ class DirectionalClassifier(SmoothEstimator, TabularClassifier):
     periods : dict, list, period or None, default=None
         Which columns are periodic, as in `DirectionalSVC`.
     class_weight : dict or "balanced", optional
-        Multiplies the weights of each class's rows, and so changes the probabilities.
+        Multiplies the weights of each class's rows, and so changes the probabilities. A rare class
+        does not need it.
     interactions : "auto", "pairs", list of pairs of columns, or None, default="auto"
         None fits one curve a column. "pairs" adds surfaces for up to 12 pairs of columns that it
         chooses, and a list for those given. "auto" is "pairs" and the joint term.
@@ -47,7 +48,7 @@ class DirectionalClassifier(SmoothEstimator, TabularClassifier):
 
     Attributes
     ----------
-    relevances_ : ndarray of shape (n_features_in_,)
+    relevances_ : ndarray of shape (n_features,)
         Each column's share of the change in the scores when the columns are shuffled one by one.
     interactions_ : list of pairs of columns
         Those that have a surface, strongest first.
@@ -96,6 +97,7 @@ class DirectionalClassifier(SmoothEstimator, TabularClassifier):
         X : array or data frame of shape (n_samples, n_features)
             In time order, if the rows have one and X has no timestamp.
         y : array of shape (n_samples,)
+            The labels.
         sample_weight : array of shape (n_samples,), optional
             Multiplies each row's loss.
         groups : array of shape (n_samples,), optional
@@ -104,6 +106,7 @@ class DirectionalClassifier(SmoothEstimator, TabularClassifier):
         Returns
         -------
         self
+            The fitted estimator.
         """
         cells = open_table(X)
         dependence = read_dependence(cells, groups)
@@ -129,6 +132,11 @@ class DirectionalClassifier(SmoothEstimator, TabularClassifier):
     def decision_function(self, X: Any) -> Floats:
         """Score each row.
 
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+
         Returns
         -------
         ndarray of shape (n_samples,) for two classes, else (n_samples, n_classes)
@@ -137,17 +145,50 @@ class DirectionalClassifier(SmoothEstimator, TabularClassifier):
         return self._decide(X)
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The most probable class of each row."""
+        """The most probable class of each row.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Labels from `classes_`.
+        """
         scores = self._decide(X)
         winners = (scores > 0).view(np.int8) if scores.ndim == 1 else scores.argmax(axis=1)
         return np.asarray(self.classes_.take(winners))
 
     def predict_proba(self, X: Any) -> Floats:
-        """Probabilities of shape (n_samples, n_classes), in the order of `classes_`."""
+        """The probability of each class.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            In the order of `classes_`.
+        """
         return np.exp(self.predict_log_proba(X))
 
     def predict_log_proba(self, X: Any) -> Floats:
-        """The logarithms of `predict_proba`, finite even where a probability rounds to 0."""
+        """The logarithms of `predict_proba`, finite even where a probability rounds to 0.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            In the order of `classes_`.
+        """
         scores = self._decide(X)
         return (
             np.asarray(log_expit(np.column_stack([-scores, scores])))

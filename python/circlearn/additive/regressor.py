@@ -53,7 +53,7 @@ class DirectionalRegressor(RegressorMixin, SmoothEstimator):
 
     Attributes
     ----------
-    relevances_ : ndarray of shape (n_features_in_,)
+    relevances_ : ndarray of shape (n_features,)
         Each column's share of the change in the scores when the columns are shuffled one by one.
     interactions_ : list of pairs of columns
         Those that have a surface, strongest first.
@@ -107,6 +107,7 @@ class DirectionalRegressor(RegressorMixin, SmoothEstimator):
         X : array or data frame of shape (n_samples, n_features)
             In time order, if the rows have one and X has no timestamp.
         y : array of shape (n_samples,)
+            The target.
         sample_weight : array of shape (n_samples,), optional
             Multiplies each row's loss.
         groups : array of shape (n_samples,), optional
@@ -115,13 +116,25 @@ class DirectionalRegressor(RegressorMixin, SmoothEstimator):
         Returns
         -------
         self
+            The fitted estimator.
         """
         values = read_numbers(y)
         self.fit_rows(self._read_rows(X, len(values), sample_weight, groups), values)
         return self
 
     def predict(self, X: Any) -> Floats:
-        """The mean or the quantile of y for each row, of shape (n_samples,)."""
+        """The mean or the quantile of y for each row.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            In the units of y.
+        """
         return self._decide(X)
 
     def read_loss(self) -> Loss:

@@ -58,7 +58,22 @@ class Estimator(BaseEstimator):
 
 class Classifier(ClassifierMixin):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Weighted accuracy, for labels in any form that `fit` takes."""
+        """Weighted accuracy, for labels in any form that `fit` takes.
+
+        Parameters
+        ----------
+        X : array or data frame
+            Rows as in `predict`.
+        y : array of shape (n_samples,)
+            The true labels.
+        sample_weight : array of shape (n_samples,), optional
+            Each row's weight in the mean.
+
+        Returns
+        -------
+        float
+            From 0 to 1.
+        """
         predicted, (present, codes) = self.predict(X), encode_labels(y)
         require_label_count(len(predicted), len(codes))
         given, fitted = present.tolist()[0], self.classes_.tolist()[0]

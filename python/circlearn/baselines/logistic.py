@@ -24,14 +24,16 @@ class DirectionalLogisticRegression(SoftmaxClassifier):
     periods : dict, list, number, str or None, default=None
         The periodic columns and their periods, such as ``{"wind_dir": 360, "time": "day"}``.
     C : float, default=1.0
-        The weight of the loss against the penalty.
+        The weight of the loss against the penalty, as in `LogisticRegression`.
     scale : {"standard", "minmax", None}, default="standard"
         The scaling of the linear columns.
     class_weight : dict, "balanced" or None, default=None
+        Multiplies the weights of each class's rows; "balanced" gives every class the same total.
     tol : float, default=1e-4
-        The fit stops at this norm of the mean loss's gradient, on whitened features.
+        The fit stops at this norm of the mean loss's gradient, on features whitened by the Hessian
+        at the start.
     max_iter : int, default=1000
-        The most passes over the rows.
+        The most passes over the rows. Stopping short gives a `ConvergenceWarning`.
     n_jobs : int or None, default=None
         The number of threads. Results do not depend on it.
 
@@ -41,11 +43,18 @@ class DirectionalLogisticRegression(SoftmaxClassifier):
         For each angle's cosine and sine, then the scaled linear columns, as `CircularEncoder`
         orders them. As in scikit-learn, a positive score favours the class.
     intercept_ : array of shape (1 or n_classes,)
+        With scikit-learn's sign, so w₀ is its negative.
     amplitudes_, phases_ : arrays of shape (1 or n_classes, n_angles)
         wᵢ and θᵢ of the formula, θᵢ in radians.
     peaks_ : array of shape (1 or n_classes, n_angles)
         The direction that most favours the class, in each column's own units.
     n_iter_ : int
+        The steps taken.
+
+    See Also
+    --------
+    WaveSVC : One wave for each angle, under the hinge loss.
+    DirectionalClassifier : Any curve for each column, and interactions.
 
     Examples
     --------
@@ -76,7 +85,22 @@ class DirectionalLogisticRegression(SoftmaxClassifier):
 
     @all_or_nothing
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit the model. A sample weight multiplies its row's loss."""
+        """Fit the model.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            The training rows.
+        y : array of shape (n_samples,)
+            The labels.
+        sample_weight : array of shape (n_samples,), optional
+            Multiplies each row's loss.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         C, tol = check_number("C", self.C), check_number("tol", self.tol)
         max_iter = check_integer("max_iter", self.max_iter)
         table, targets = self._read_training(X, y, sample_weight, centre=True)

@@ -38,21 +38,27 @@ class DirectionalMLPClassifier(SoftmaxClassifier):
     periods : dict, list, number, str or None, default=None
         The periodic columns and their periods, such as ``{"wind_dir": 360, "time": "day"}``.
     hidden_layer_sizes : sequence of int, default=(256, 256, 256)
+        Up to 100 layers of up to 10,000 units.
     dropout : float, default=0.1
         The share of hidden units dropped at each step, from 0 to 0.99.
     alpha : float, default=1e-4
+        The penalty on the weights.
     learning_rate : float, default=1e-3
+        Adam's step size.
     batch_size : int, default=200
-        The rows are dealt into equal batches of at least this size.
+        The rows are dealt into equal batches of at least this size, which is 2 or more.
     max_iter : int, default=200
         The most epochs. Using them all is normal, and raises no warning.
     tol : float, default=1e-4
+        The least fall in the training loss that counts as progress.
     n_iter_no_change : int, default=10
         Training stops after this many epochs in a row fail to lower the best loss by `tol`.
     scale : {"standard", "minmax", None}, default="standard"
         The scaling of the linear columns.
     class_weight : dict, "balanced" or None, default=None
+        Multiplies the weights of each class's rows; "balanced" gives every class the same total.
     random_state : int, RandomState or None, default=0
+        For the starting weights, the batches and dropout.
     verbose : bool, default=False
         Show a progress bar.
 
@@ -63,6 +69,11 @@ class DirectionalMLPClassifier(SoftmaxClassifier):
     loss_curve_ : list of float
         Each epoch's mean cross-entropy.
     n_iter_ : int
+        The epochs run.
+
+    See Also
+    --------
+    DirectionalClassifier : Interactions between columns, without PyTorch or tuning.
 
     Examples
     --------
@@ -109,7 +120,22 @@ class DirectionalMLPClassifier(SoftmaxClassifier):
     @all_or_nothing
     @ends_before_exit
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Train the network. A sample weight multiplies its row's loss."""
+        """Train the network.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            The training rows.
+        y : array of shape (n_samples,)
+            The labels.
+        sample_weight : array of shape (n_samples,), optional
+            Multiplies each row's loss.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         try:
             from .network import Settings, train
         except ModuleNotFoundError as error:

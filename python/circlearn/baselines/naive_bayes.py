@@ -47,22 +47,29 @@ class VonMisesNB(SoftmaxClassifier):
     periods : dict, list, number, str or None, default=None
         The periodic columns and their periods, such as ``{"wind_dir": 360, "time": "day"}``.
     alpha : float, default=1.0
-        Added to the count of every category.
+        Added to the count of every category, and of both values of a two-valued number.
     var_smoothing : float, default=1e-9
-        The least variance that a class can have, as a share of the column's own.
+        The least variance that a class can have, as a share of the column's own, up to 1. It keeps
+        κ finite.
     class_weight : dict, "balanced" or None, default=None
         Multiplies the prior; "balanced" makes it uniform.
     n_jobs : int or None, default=None
-        The number of threads that read the table.
+        The number of threads that read the table. Results do not depend on it.
 
     Attributes
     ----------
     class_prior_ : array of shape (n_classes,)
+        Each class's prior probability.
     mean_direction_, kappa_ : arrays of shape (n_classes, n_angles)
         μ in each column's own units, and κ.
     mean_, std_ : arrays of shape (n_classes, n_numbers)
-        In each column's own units.
+        The moments of each number, in its column's own units.
     category_log_prob_ : array of shape (n_classes, n_one_hot_columns)
+        The log-probability of each category.
+
+    See Also
+    --------
+    DirectionalLogisticRegression : A baseline that does not take columns to be independent.
 
     Examples
     --------
@@ -94,7 +101,22 @@ class VonMisesNB(SoftmaxClassifier):
 
     @all_or_nothing
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit each class's likelihoods. A sample weight counts as that many copies of the row."""
+        """Fit each class's likelihoods.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            The training rows.
+        y : array of shape (n_samples,)
+            The labels.
+        sample_weight : array of shape (n_samples,), optional
+            Counts as that many copies of each row.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         alpha = check_number("alpha", self.alpha)
         smoothing = check_number("var_smoothing", self.var_smoothing, high=1)
         table, targets = self._read_training(X, y, sample_weight)

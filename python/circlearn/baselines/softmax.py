@@ -46,20 +46,64 @@ class SoftmaxClassifier(TabularClassifier):
         raise NotImplementedError
 
     def decision_function(self, X: Any) -> Floats:
-        """The log-odds of `classes_[1]`; for more classes, log-probabilities up to a constant."""
+        """Score each row.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,) for two classes, else (n_samples, n_classes)
+            The log-odds of `classes_[1]`; for more classes, log-probabilities up to a constant.
+        """
         return self._from_scores(X, lambda scores: scores[0] if len(scores) == 1 else scores.T)
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The most probable class of each row."""
+        """The most probable class of each row.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Labels from `classes_`.
+        """
         winners = self._from_scores(X, _winners)
         return self.classes_.take(winners)
 
     def predict_proba(self, X: Any) -> Floats:
-        """Probabilities of shape (n_samples, n_classes), in the order of `classes_`."""
+        """The probability of each class.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            In the order of `classes_`.
+        """
         return self._from_scores(X, _probabilities)
 
     def predict_log_proba(self, X: Any) -> Floats:
-        """The logarithms of `predict_proba`, which stay finite where it rounds to zero."""
+        """The logarithms of `predict_proba`, which stay finite where it rounds to zero.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            In the order of `classes_`.
+        """
         return self._from_scores(X, _log_probabilities)
 
     def _from_scores(self, X: Any, finish: Callable[[Floats], NDArray[Any]]) -> NDArray[Any]:

@@ -52,6 +52,10 @@ class CircularEncoder(TransformerMixin, TabularEstimator):
     n_jobs : int or None, default=None
         Threads; None follows OMP_NUM_THREADS, else all usable cores.
 
+    See Also
+    --------
+    kernel_matrix : Kernels on angles, for methods that take a precomputed one.
+
     Examples
     --------
     >>> from circlearn import CircularEncoder
@@ -77,21 +81,69 @@ class CircularEncoder(TransformerMixin, TabularEstimator):
 
     @all_or_nothing
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the means, categories and time zones of X."""
+        """Learn the means, categories and time zones of X.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            The training rows.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         self._fit(X)
         return self
 
     @all_or_nothing  # type: ignore[misc]  # typed for methods that return the estimator
     def fit_transform(self, X: Any, y: Any = None) -> Floats:
-        """Fit and transform, reading X once."""
+        """Fit and transform, reading X once.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            The training rows.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_features_out)
+            As from `transform`.
+        """
         return self._encode(self._fit(X))
 
     def transform(self, X: Any) -> Floats:
-        """The columns named by `get_feature_names_out`, as float64."""
+        """Encode the rows.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_features_out)
+            The columns named by `get_feature_names_out`, as float64.
+        """
         return self._encode(self.read_table(X))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
-        """Names such as wind_cos, wind_sin, wind_cos2, time_day_cos, speed and site_north."""
+        """Name the output columns.
+
+        Parameters
+        ----------
+        input_features : sequence of str, optional
+            The names of X's columns; by default those of training.
+
+        Returns
+        -------
+        ndarray of str
+            Such as wind_cos, wind_sin, wind_cos2, time_day_cos, speed and site_north.
+        """
         check_is_fitted(self)
         state = self.columns_
         if input_features is not None:

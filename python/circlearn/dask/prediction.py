@@ -25,13 +25,16 @@ _ENDS = pd.Index(["start", "end"])
 
 
 def predict(estimator: Any, X: Any, *, method: str = "predict", **options: Any) -> Any:
-    """Apply any fitted estimator to each partition of X. Nothing is computed yet.
+    """Apply any fitted estimator to each partition of X.
+
+    Nothing is computed yet. The model travels in the task graph.
 
     Parameters
     ----------
     estimator : fitted estimator
         From circlearn or not, and however it was fitted. Refitting it later changes nothing here.
     X : Dask data frame or array of shape (n_samples, n_features)
+        Rows with the columns of training.
     method : str, default="predict"
         Or "decision_function", "predict_proba", "predict_log_proba" or "predict_interval".
     **options
@@ -42,6 +45,10 @@ def predict(estimator: Any, X: Any, *, method: str = "predict", **options: Any) 
     Dask array, series or data frame
         An array for an array. For a data frame, a series with its index, or a data frame with a
         column for each class where the method returns one, or with an arc's "start" and "end".
+
+    See Also
+    --------
+    fit : Fit a model to a Dask collection.
 
     Examples
     --------

@@ -33,12 +33,15 @@ def fit(
         The first three with `cv="auto"`. The last with any kernel that the Newton solver takes, and
         `probability=False`.
     X : Dask data frame or array of shape (n_samples, n_features)
+        The table. Its partitions must come out the same each time that they are computed.
     y : Dask series or array of shape (n_samples,)
+        The target.
     sample_weight : Dask series or array of shape (n_samples,), optional
         Like `y`, it has the partitions of X, unless all are arrays with known chunk sizes.
     max_rows : int, optional
-        The most rows that a pass brings to this process; by default 48 MB of them. A table no
-        longer than this is fitted in memory. With more rows, an SVM needs fewer passes.
+        The most rows that a pass brings to this process; by default 48 MB of them, between 20,000
+        and a million rows. A table no longer than this is fitted in memory. With more rows, an SVM
+        needs fewer passes.
 
     Returns
     -------
@@ -46,6 +49,10 @@ def fit(
         The same object, fitted, with `n_passes_`. An SVM has no `support_`, `n_support_` or
         `dual_coef_`, and gains `resolution_`: the fraction of a turn that training rounded the
         curves' angles to, or 0 if it rounded nothing.
+
+    See Also
+    --------
+    predict : Apply a fitted estimator to a Dask collection.
 
     Examples
     --------

@@ -18,7 +18,7 @@ MAX_VALUES = 2**29  # 4 GB
 
 
 class Contributions(NamedTuple):
-    """`values.sum(axis=1) + intercept` is each row's score.
+    """Each row's score, as `values.sum(axis=1) + intercept`.
 
     Attributes
     ----------
@@ -32,6 +32,10 @@ class Contributions(NamedTuple):
     outputs : list
         Pairs of classes, whose score is positive for the second. Only the SVMs do not score more
         than two classes one by one. An angle has the two components of its mean vector.
+
+    See Also
+    --------
+    contributions : Computes them.
     """
 
     values: Floats
@@ -40,9 +44,18 @@ class Contributions(NamedTuple):
     outputs: list[Any]
 
     def to_frame(self, backend: Any = "pandas") -> Any:
-        """A column for each entry, and "intercept", in a frame of "pandas", "polars" or "pyarrow".
+        """A frame with a column for each entry, and "intercept".
 
-        With several outputs there is a row for each row and output, named by "row" and "output".
+        Parameters
+        ----------
+        backend : {"pandas", "polars", "pyarrow"}, default="pandas"
+            The library whose frame is returned.
+
+        Returns
+        -------
+        data frame
+            With several outputs there is a row for each row and output, named by "row" and
+            "output".
         """
         rows, keys = len(self.values), []
         if self.values.ndim == 3:
@@ -65,6 +78,16 @@ def contributions(model: Any, X: Any) -> Contributions:
     model : fitted estimator
         Any that takes `periods`, except the perceptron and an SVM with a joint kernel.
     X : array or data frame of shape (n_samples, n_features)
+        The rows to explain.
+
+    Returns
+    -------
+    Contributions
+        Each term's value in each row, and the intercept.
+
+    See Also
+    --------
+    effect_curves : Each column's effect over all its values.
 
     Examples
     --------

@@ -17,6 +17,7 @@ class Curve(NamedTuple):
     Attributes
     ----------
     name : str
+        The column, or a cycle of it such as "time_day".
     kind : str
         "angle", "compass", "day", "week", "year", "linear" or "category". A self-tuning model also
         has "surface" and "joint" entries.
@@ -48,6 +49,10 @@ class Curve(NamedTuple):
         Whether the angle is best read from minus half a turn.
     surface : Surface or None
         A surface's whole grid.
+
+    See Also
+    --------
+    effect_curves : Computes them.
     """
 
     name: str
@@ -66,10 +71,18 @@ class Curve(NamedTuple):
     surface: Surface | None = None
 
     def to_frame(self, backend: Any = "pandas") -> Any:
-        """A row for each value and class, in a frame of "pandas", "polars" or "pyarrow".
+        """A frame with a row for each value and class.
 
-        The columns are "term", "value" or "category", "output", "effect", and any "lower" and
-        "upper". A surface's second side is "value_2" or "category_2".
+        Parameters
+        ----------
+        backend : {"pandas", "polars", "pyarrow"}, default="pandas"
+            The library whose frame is returned.
+
+        Returns
+        -------
+        data frame
+            The columns are "term", "value" or "category", "output", "effect", and any "lower" and
+            "upper". A surface's second side is "value_2" or "category_2".
         """
         count, size = len(self.classes), self.effect.size
         sides = [(self.kind, self.values)]
@@ -90,6 +103,10 @@ class Curve(NamedTuple):
 class Curves(list[Curve]):
     """A list of `Curve`.
 
+    See Also
+    --------
+    effect_curves : Computes them.
+
     Examples
     --------
     >>> from circlearn import VonMisesNB
@@ -101,5 +118,16 @@ class Curves(list[Curve]):
     """
 
     def to_frame(self, backend: Any = "pandas") -> Any:
-        """The curves' frames, one below another."""
+        """The curves' frames, one below another.
+
+        Parameters
+        ----------
+        backend : {"pandas", "polars", "pyarrow"}, default="pandas"
+            The library whose frame is returned.
+
+        Returns
+        -------
+        data frame
+            With the columns of `Curve.to_frame`.
+        """
         return stack_frames([curve.to_frame(backend) for curve in self])

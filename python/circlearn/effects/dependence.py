@@ -42,7 +42,8 @@ def effect_curves(
 
     Parameters
     ----------
-    model : fitted estimator that takes `periods`
+    model : fitted estimator
+        Any that takes `periods`, or a pipeline or search that ends in one.
     X : array or data frame of shape (n_samples, n_features)
         Gives the densities, the linear columns' ranges, and the rows to average over.
     columns : name, position or list of those, optional
@@ -57,6 +58,16 @@ def effect_curves(
         wide table, and 5,000 for a summed model, where they only set the curve's level.
     random_state : int, RandomState or None, default=0
         For the choice of those rows.
+
+    Returns
+    -------
+    Curves
+        A list with one `Curve` for each entry.
+
+    See Also
+    --------
+    circlearn.plot.effects : Draws the curves.
+    contributions : The parts of each row's score.
 
     Examples
     --------

@@ -29,7 +29,7 @@ class Side(NamedTuple):
 
 
 class Surface(NamedTuple):
-    """Values on a grid over two columns.
+    """A model's answers on a grid over two columns.
 
     Attributes
     ----------
@@ -46,6 +46,10 @@ class Surface(NamedTuple):
         Whether X has rows near the point.
     classes : list
         As in `Curve`.
+
+    See Also
+    --------
+    decision_surface : Computes one.
     """
 
     x: Side
@@ -56,14 +60,28 @@ class Surface(NamedTuple):
     classes: list[Any]
 
     def points(self) -> list[NDArray[Any]]:
-        """The two columns' values at each point, row by row."""
+        """The two columns' values at each point, row by row.
+
+        Returns
+        -------
+        list of two ndarrays
+            The values of x and of y, each of shape (n_y * n_x,).
+        """
         return [grid.ravel() for grid in np.meshgrid(self.x.values, self.y.values)]
 
     def to_frame(self, backend: Any = "pandas") -> Any:
-        """A row for each point, in a frame of "pandas", "polars" or "pyarrow".
+        """A frame with a row for each point.
 
-        The columns are the two sides, "score" or one such as "score_rain" for each class,
-        "predicted" and "supported".
+        Parameters
+        ----------
+        backend : {"pandas", "polars", "pyarrow"}, default="pandas"
+            The library whose frame is returned.
+
+        Returns
+        -------
+        data frame
+            The columns are the two sides, "score" or one such as "score_rain" for each class,
+            "predicted" and "supported".
         """
         names = ["score"] if self.scores.ndim == 2 else [f"score_{name}" for name in self.classes]
         columns = [
@@ -91,8 +109,10 @@ def decision_surface(
 
     Parameters
     ----------
-    model : fitted estimator that takes `periods`
+    model : fitted estimator
+        Any that takes `periods`, or a pipeline or search that ends in one.
     X : array or data frame of shape (n_samples, n_features)
+        The rows that give the ranges, and the other columns' values near each point.
     columns : two names or positions, optional
         A time's cycle is named like "time_day". Needed unless the model has just two columns, or
         just two periodic ones.
@@ -102,6 +122,15 @@ def decision_surface(
         The nearest rows to score at each point. What they add is then smoothed between points.
     random_state : int, RandomState or None, default=0
         For the samples of rows.
+
+    Returns
+    -------
+    Surface
+        The grid, and the scores and predictions on it.
+
+    See Also
+    --------
+    circlearn.plot.surface, circlearn.plot.decision_map : Draw the grid.
 
     Examples
     --------

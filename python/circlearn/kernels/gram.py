@@ -27,8 +27,37 @@ def kernel_matrix(
 
     Scaling, ranks and `kappa="scale"` are learned from `Y`, which is `X` when omitted. So
     `kernel_matrix(train)` and `kernel_matrix(test, train)` are what `SVC(kernel="precomputed")`
-    needs to fit and to predict. The parameters are those of `DirectionalSVC`, without
-    `kappa="learn"`.
+    needs to fit and to predict.
+
+    Parameters
+    ----------
+    X : array or data frame of shape (n_samples, n_features)
+        A table, with one row for each row of the result.
+    Y : array or data frame of shape (n_others, n_features), optional
+        A table with the same columns, and one row for each column of the result.
+    periods : dict, list, period or None, default=None
+        Which columns are periodic, as in `DirectionalSVC`.
+    kernel : str, default="spline"
+        Any kernel of `DirectionalSVC`.
+    kappa : float or "scale", default="scale"
+        As in `DirectionalSVC`, without "learn".
+    degree : int, default=1
+        For "triangle" and "cosine".
+    linear_kernel : {"dot", "piecewise"}, default="dot"
+        The linear columns' part of a summed kernel.
+    scale : {"standard", "minmax", None}, default="standard"
+        Applied to the linear columns only.
+    n_jobs : int, optional
+        Threads; by default `OMP_NUM_THREADS`, else every usable core.
+
+    Returns
+    -------
+    ndarray of shape (n_samples, n_others)
+        The kernel's values.
+
+    See Also
+    --------
+    DirectionalSVC : Gives each kernel's formula.
 
     Examples
     --------

@@ -74,7 +74,24 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, *, X_val: Any = None, y_val: Any = None
     ) -> Self:
-        """Learn from X and y. A validation set only adds its curves to `history_`."""
+        """Learn the prototypes, and any relevances.
+
+        Parameters
+        ----------
+        X : array, data frame or list
+            Real or complex rows of shape (n_samples, n_features), or series for `FourierGMLVQ`.
+        y : array of shape (n_samples,)
+            The labels.
+        sample_weight : array of shape (n_samples,), optional
+            Counts as that many copies of each row.
+        X_val, y_val : arrays, optional
+            A validation set. It only adds its curves to `history_`.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         recipe = self._recipe()
         cases, labels, weights, total_weight = self._read_examples(X, y, sample_weight)
         packing = self._plan_features(cases)
@@ -164,7 +181,18 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
         return Samples(rows, labels, np.full(len(rows), 1 / len(rows)))
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The class of the nearest prototype."""
+        """The class of the nearest prototype.
+
+        Parameters
+        ----------
+        X : array, data frame or list
+            Rows or series like those of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Labels from `classes_`.
+        """
         cases = self._read(X)
         labels = self._measure((self._shifts() or _core.lvq).nearest_classes, cases)
         if labels.min() < 0:
@@ -172,11 +200,33 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
         return np.asarray(self.classes_[labels])
 
     def class_distances(self, X: Any) -> Floats:
-        """The squared distance to each class's nearest prototype: (rows, classes)."""
+        """The squared distance to each class's nearest prototype.
+
+        Parameters
+        ----------
+        X : array, data frame or list
+            Rows or series like those of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            In the order of `classes_`.
+        """
         return self._distances(X, (self._shifts() or _core.lvq).class_distances)
 
     def prototype_distances(self, X: Any) -> Floats:
-        """The squared distance to each prototype: (rows, prototypes)."""
+        """The squared distance to each prototype.
+
+        Parameters
+        ----------
+        X : array, data frame or list
+            Rows or series like those of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_prototypes)
+            In the order of `prototypes_`.
+        """
         measure = (self._shifts() or _core.lvq).class_distances
         return self._distances(X, lambda model, *rest: measure(each_alone(model), *rest))
 
@@ -188,23 +238,56 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
         return distances
 
     def decision_function(self, X: Any) -> Floats:
-        """(d′ − d) / (d′ + d), with d the distance to a class and d′ that to the nearest other.
+        """Score each class by (d′ − d) / (d′ + d).
 
-        It lies in [−1, 1], and is positive for the predicted class only. With two classes it is
-        one column, for `classes_[1]`.
+        Here d is the distance to the class, and d′ that to the nearest other.
+
+        Parameters
+        ----------
+        X : array, data frame or list
+            Rows or series like those of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,) for two classes, else (n_samples, n_classes)
+            In [−1, 1], and positive for the predicted class only. With two classes, the score of
+            `classes_[1]`.
         """
         scores = _core.lvq.margins(self.class_distances(X), self._job())
         return scores[:, 1] if scores.shape[1] == 2 else scores
 
     def predict_proba(self, X: Any) -> Floats:
-        """Proportional to d^−`sharpness_`, with the exponent fitted on held-out rows."""
+        """The probability of each class.
+
+        It is proportional to d^−γ, where d is from `class_distances` and γ is `sharpness_`.
+
+        Parameters
+        ----------
+        X : array, data frame or list
+            Rows or series like those of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            In the order of `classes_`.
+        """
         return _core.lvq.probabilities(self.class_distances(X), self.sharpness_, self._job())
 
     def transform(self, X: Any) -> Numbers:
-        """Coordinates in the discriminative space, the most relevant first; real for real X.
+        """Map the rows to the discriminative space.
 
         With one relevance matrix, squared Euclidean distances there are the model's distances.
         Local matrices are averaged. Without relevances the axes are the prototypes' principal axes.
+
+        Parameters
+        ----------
+        X : array, data frame or list
+            Rows or series like those of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_axes)
+            Coordinates, the most relevant first; real for real X.
         """
         return self.project(X)
 
@@ -217,7 +300,13 @@ class PrototypeClassifier(ClassNamePrefixFeaturesOutMixin, Classifier, Transform
             raise unusable_values(cases.values) from None
 
     def transform_prototypes(self) -> Numbers:
-        """The prototypes in the space of `transform`."""
+        """The prototypes in the space of `transform`.
+
+        Returns
+        -------
+        ndarray of shape (n_prototypes, n_axes)
+            In the order of `prototypes_`.
+        """
         check_is_fitted(self, "input_shape_")
         return project(self.space_["prototypes"], self._axes(), self.space_["pairs"], None, Job(1))
 

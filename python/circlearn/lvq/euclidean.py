@@ -15,16 +15,32 @@ class LVQ1(PrototypeClassifier):
     agree, and away if not. No cost is minimised; `history_["cost"]` is that of `GLVQ` with the
     identity activation. The rule diverges on classes that overlap heavily, so training goes back
     to its best epoch, with η halved, if a prototype runs far outside the data. It also does so if
-    it would end with more errors than it began with.
+    it would end with more errors than it began with. The attributes are those of `GMLVQ`.
 
     Parameters
     ----------
+    prototypes_per_class : int, list, dict or "auto", default=1
+        How many prototypes each class has, as in `GMLVQ`.
     learning_rate : float, default=0.05
-        η in the first epoch, at most 1. It falls linearly to 0.
+        The step η in the first epoch, at most 1. It falls linearly to 0.
     max_iter : int, default=30
-        Epochs.
-    prototypes_per_class, init, scale, class_weight, n_jobs, random_state, verbose
-        As in `GMLVQ`, whose attributes this has too.
+        The number of epochs.
+    init : {"kmeans", "mean"} or array, default="kmeans"
+        Where prototypes start, as in `GMLVQ`.
+    scale : {"auto", "standard", "sqrt", None}, default="auto"
+        The scaling of the features, as in `GMLVQ`.
+    class_weight : None, "balanced" or dict, default=None
+        Multiplies the weights of each class's rows, as in `GMLVQ`.
+    n_jobs : int or None, default=None
+        Threads, as in `GMLVQ`.
+    random_state : int, RandomState or None, default=0
+        For the order of the rows, and `init="mean"`.
+    verbose : bool, default=False
+        Show a progress bar.
+
+    See Also
+    --------
+    GLVQ : Prototypes that minimise a cost.
 
     Examples
     --------
@@ -66,8 +82,42 @@ class GLVQ(PrototypeClassifier):
 
     Minimises Σ f((d⁺ − d⁻) / (d⁺ + d⁻)) over the prototypes, where d⁺ and d⁻ are an example's
     squared Euclidean distances to the nearest prototype of its own class and of any other.
-    This is `GMLVQ` with Λ held at I / n; it has the same parameters and attributes, but for
-    `relevance` and `n_components`. `regularization` is 1 by default.
+    This is `GMLVQ` with Λ held at I / n, and it has the same attributes.
+
+    Parameters
+    ----------
+    prototypes_per_class : int, list, dict or "auto", default=1
+        How many prototypes each class has, as in `GMLVQ`.
+    solver : {"lbfgs", "waypoint", "sgd"}, default="lbfgs"
+        The kind of step, as in `GMLVQ`.
+    max_iter : int, default=100
+        The most epochs, as in `GMLVQ`.
+    tol : float, default=1e-5
+        The change in the mean cost at which training stops, as in `GMLVQ`.
+    activation : {"sigmoid", "identity", "softplus", "swish"}, default="sigmoid"
+        The function f in the cost, as in `GMLVQ`.
+    beta : float, default=10
+        The steepness of f, as in `GMLVQ`.
+    regularization : float or "auto", default=1
+        The penalty on leaving the start, as in `GMLVQ`.
+    learning_rate : float or (float, float), default=1
+        Multiplies the solver's steps, as in `GMLVQ`.
+    init : {"kmeans", "mean"} or array, default="kmeans"
+        Where prototypes start, as in `GMLVQ`.
+    scale : {"auto", "standard", "sqrt", None}, default="auto"
+        The scaling of the features, as in `GMLVQ`.
+    class_weight : None, "balanced" or dict, default=None
+        Multiplies the weights of each class's rows, as in `GMLVQ`.
+    n_jobs : int or None, default=None
+        Threads, as in `GMLVQ`.
+    random_state : int, RandomState or None, default=0
+        The seed, as in `GMLVQ`.
+    verbose : bool, default=False
+        Show a progress bar.
+
+    See Also
+    --------
+    GMLVQ : Learns the distance too.
 
     Examples
     --------

@@ -31,7 +31,7 @@ _BATCH_VALUES, _LEAST_BATCH_LENGTH = 2**15, 128
 
 @public
 class FourierGMLVQ(PrototypeClassifier):
-    """Classifies series by their nearest prototype in Fourier space.
+    """Classify series by their nearest prototype in Fourier space.
 
     Each series x becomes its first coefficients cₖ = Σₜ xₜ exp(−2πi kt / length), and `GMLVQ`
     learns complex prototypes and a Hermitian relevance matrix on them, as in M. Straat et al.,
@@ -39,21 +39,27 @@ class FourierGMLVQ(PrototypeClassifier):
     (cases, channels, length), real or complex. It may be a list of series of unequal length, and
     NaN is padding at either end and a gap elsewhere.
 
+    It also has the attributes of `GMLVQ`, which cover the representation, the magnitudes, the
+    envelopes and the statistics. Its own have a channel axis if X had one, and relevances a
+    prototype axis if they are local.
+
     Parameters
     ----------
     n_coefficients : int or "auto", default="auto"
-        Frequencies 0 to n − 1 are kept, and their negatives for complex series. "auto" is 48, or
-        as few as 12 with many channels, or all that the length allows.
+        Frequencies 0 to n − 1 are kept, and their negatives for complex series. "auto" is 48 for up
+        to three channels and falls to 12 for twelve, within what the length allows.
     representation : {"complex", "concatenated", "time", "smoothed"}, default="complex"
         The coefficients, their real and imaginary parts side by side, the series itself, or the
         series rebuilt from the coefficients.
     magnitudes : bool, default=True
-        Adds features that tolerate shifts: √|cₖ|, the same for the rest of the spectrum in up to 32
-        bands, and the envelopes below. So that the many do not drown the few that matter, each
-        feature's relevance then starts higher the better it separates the class means.
+        Adds features that tolerate shifts: the root of each coefficient's magnitude, the same for
+        the rest of the spectrum in up to 32 bands, and the envelopes below. So that the many do not
+        drown the few that matter, each feature's relevance then starts higher the better it
+        separates the class means.
     n_segments : int, default=12
-        With `magnitudes`, the envelope of each octave band is averaged over this many segments of
-        the series, and the square roots are features. 0 leaves them out.
+        With `magnitudes`, the envelope of each octave band around 3, 6, 12, … 192 cycles, within
+        the kept frequencies, is averaged over this many segments of the series, and the square
+        roots are features. 0 leaves them out.
     statistics : bool, default=True
         With `magnitudes`, adds the shape and modulation of the series and of each octave band, as
         ranks. Blocks of features are then weighed by validation, and Λ is learned in the directions
@@ -65,39 +71,67 @@ class FourierGMLVQ(PrototypeClassifier):
         Steps per second. Plots then show seconds and Hz; the model is the same.
     scale : {"sqrt", "standard", None}, default="sqrt"
         "sqrt" divides each feature by √σ and then balances channels and kinds of feature.
-        "standard" divides by σ.
+        "standard" divides by σ. None leaves the features as they are.
     prototypes_per_class : int, list, dict or "auto", default="auto"
+        A list follows `classes_`. "auto" is one for every 8 rows of a class, from 1 to 8.
+    relevance : {"full", "diagonal", "local"}, default="full"
+        The form of Λ, as in `GMLVQ`.
+    n_components : int or None, default=None
+        The rank of Λ, as in `GMLVQ`.
+    solver : {"lbfgs", "waypoint", "sgd"}, default="lbfgs"
+        The kind of step, as in `GMLVQ`.
     max_iter : int, default=50
+        The most epochs, as in `GMLVQ`.
     tol : float, default=1e-4
+        The change in the mean cost at which training stops, as in `GMLVQ`.
+    activation : {"sigmoid", "identity", "softplus", "swish"}, default="sigmoid"
+        The function f in the cost, as in `GMLVQ`.
+    beta : float, default=10
+        The steepness of f, as in `GMLVQ`.
+    regularization : float or "auto", default="auto"
+        The penalty on leaving the start, as in `GMLVQ`.
+    learning_rate : float or (float, float), default=1
+        Multiplies the solver's steps, as in `GMLVQ`.
     init : {"kmeans", "mean"} or array, default="kmeans"
-        As in `GMLVQ`; an array holds series.
-    relevance, n_components, solver, activation, beta, regularization, learning_rate
-        As in `GMLVQ`.
-    class_weight, n_jobs, random_state, verbose
-        As in `GMLVQ`.
+        Where prototypes start, as in `GMLVQ`; an array holds series.
+    class_weight : None, "balanced" or dict, default=None
+        Multiplies the weights of each class's rows, as in `GMLVQ`.
+    n_jobs : int or None, default=None
+        Threads, as in `GMLVQ`.
+    random_state : int, RandomState or None, default=0
+        The seed, as in `GMLVQ`.
+    verbose : bool, default=False
+        Show a progress bar.
 
     Attributes
     ----------
-    Those of `GMLVQ` cover the representation, the magnitudes, the envelopes and the statistics.
-    Those below have a channel axis if X had one, and relevances a prototype axis if they are local.
-
-    block_features_
+    block_features_ : dict
         For each block of features by name, their positions as (channels, features).
-    block_relevances_, block_separations_
-        For each block, each channel's share of the trace of Λ, and of the
-        squared distances between prototypes of different classes.
-    unequal_lengths_
+    block_relevances_, block_separations_ : dict
+        For each block, each channel's share of the trace of Λ, and of the squared distances between
+        prototypes of different classes. The second also counts how much the features differ, and
+        can be slightly negative.
+    unequal_lengths_ : bool
         Whether the training series were stretched, to the length in `input_shape_`.
-    n_coefficients_, frequencies_
-        The number kept, and their frequencies in cycles per series.
-    time_prototypes_, frequency_prototypes_
+    n_coefficients_ : int
+        The number kept.
+    frequencies_ : ndarray
+        Their frequencies, in cycles per series.
+    time_prototypes_, frequency_prototypes_ : ndarray
         The prototypes as series and as coefficients, in the units of X.
-    time_relevances_, frequency_relevances_
-        The relevances of the representation; they leave out the other blocks.
-    magnitude_frequencies_, magnitude_prototypes_, magnitude_relevances_
+    time_relevances_, frequency_relevances_ : ndarray
+        The relevances of the representation; they leave out the other blocks. The first is the
+        diagonal of `time_relevance_matrix`, less a constant term that was only rounding noise. The
+        second holds shares of the trace of Λ, at `frequencies_`.
+    magnitude_frequencies_, magnitude_prototypes_, magnitude_relevances_ : ndarray
         The middle frequency of each magnitude, the prototypes' values of it, and its relevance.
-    envelope_frequencies_, envelope_relevances_
+    envelope_frequencies_, envelope_relevances_ : ndarray
         The centre of each band, and the relevances as (bands, segments).
+
+    See Also
+    --------
+    GMLVQ : The same model on vectors.
+    circlearn.plot.prototypes, circlearn.plot.relevances : Pictures of a fitted model.
 
     Examples
     --------
@@ -175,6 +209,16 @@ class FourierGMLVQ(PrototypeClassifier):
         """The series as the model compares them: of one length, and without gaps.
 
         With `shift_invariant`, each is also moved to where it best fits its nearest prototype.
+
+        Parameters
+        ----------
+        X : array or list of series
+            Series like those of training.
+
+        Returns
+        -------
+        ndarray
+            Of shape (cases, length) or (cases, channels, length).
         """
         cases, shifts = self._read(X), self._shifts()
         if shifts is None:
@@ -194,6 +238,11 @@ class FourierGMLVQ(PrototypeClassifier):
         distance; magnitudes are not linear in x, and are left out. Channels are joined end to end.
         For complex series the matrix is Hermitian, or under "concatenated" acts on the real parts
         followed by the imaginary ones. Under "smoothed", x is the smoothed series.
+
+        Returns
+        -------
+        ndarray
+            A square matrix over the time steps, or one for each prototype if they are local.
         """
         return self._for_each_matrix(
             lambda omega: views.time_relevance_matrix(self._features(), omega, self.scale_)

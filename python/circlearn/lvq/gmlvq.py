@@ -27,53 +27,68 @@ class GMLVQ(PrototypeClassifier):
     relevance : {"full", "diagonal", "local"}, default="full"
         One matrix, one weight per feature, or one matrix per prototype.
     n_components : int or None, default=None
-        The rank of Λ, that is, the rows of Ω.
+        The rank of Λ, that is, the rows of Ω. Ω then starts on the axes along which the class means
+        differ.
     solver : {"lbfgs", "waypoint", "sgd"}, default="lbfgs"
         Quasi-Newton steps, normalised batch steps with waypoint averaging, or one step per example.
     max_iter : int, default=100
-        Epochs. The cost is not convex and stopping early regularises, so reaching it is no fault.
+        The most epochs. The cost is not convex and stopping early regularises, so reaching it is no
+        fault, and gives no warning.
     tol : float, default=1e-5
         Training stops once the mean cost has stayed within this over five epochs.
     activation : {"sigmoid", "identity", "softplus", "swish"}, default="sigmoid"
         f(μ): 1 / (1 + exp(−βμ)), μ, log(1 + exp(βμ)) or μ / (1 + exp(−βμ)).
     beta : float, default=10
+        The steepness β of the activation.
     regularization : float or "auto", default="auto"
-        "auto" chooses 1, 0.1 or 0.01 on held-out rows. 0 turns the penalty off.
+        "auto" chooses 1, 0.1 or 0.01 on held-out rows. 0 turns the penalty off, and a strong one
+        holds the relevances near their start.
     learning_rate : float or (float, float), default=1
         Multiplies the solver's own first steps; a pair is for the prototypes and for Ω.
     init : {"kmeans", "mean"} or array, default="kmeans"
-        Where prototypes start. Both give the class mean when a class has one prototype. An array
-        holds rows like those of X, sorted by class, and as many as `prototypes_per_class` says.
+        Where prototypes start: deterministic k-means in each class, or the class mean with a little
+        jitter. Both give the class mean when a class has one prototype. An array holds rows like
+        those of X, sorted by class, and as many as `prototypes_per_class` says, where "auto" shares
+        them equally.
     scale : {"auto", "standard", "sqrt", None}, default="auto"
         "auto" and "standard" divide each feature by its standard deviation σ, and "sqrt" by √σ.
-        A constant feature gets no weight; nor, except under "standard", does rounding noise.
+        None keeps the proportions of features in one unit. A constant feature gets no weight; nor,
+        except under "standard", does rounding noise.
     class_weight : None, "balanced" or dict, default=None
+        Multiplies the weights of each class's rows; "balanced" gives every class the same total.
     n_jobs : int or None, default=None
         Threads; None follows OMP_NUM_THREADS, else all usable cores. Results do not differ.
     random_state : int, RandomState or None, default=0
         Used by "sgd" and `init="mean"` only.
     verbose : bool, default=False
-        Draws a progress bar.
+        Show a progress bar.
 
     Attributes
     ----------
-    prototypes_, prototype_labels_
+    prototypes_, prototype_labels_ : ndarray
         The prototypes in the units of X, and their classes.
-    center_, scale_
+    center_, scale_ : ndarray of shape (n_features,)
         Distances are measured on (X − `center_`) / `scale_`.
-    omega_
+    omega_ : ndarray
         Ω: (rank, features), its diagonal, or (prototypes, rank, features).
-    relevance_matrix_, relevances_
-        Λ and its diagonal.
-    history_
+    relevance_matrix_, relevances_ : ndarray
+        Λ, which is Hermitian with trace 1, and its diagonal.
+    history_ : dict
         "cost" and "error" at the start and after each epoch; with a validation set also
         "validation_cost", which has no penalty, and "validation_error".
-    n_iter_, stop_reason_
-        Epochs run, and "converged" or "max_iter".
-    regularization_
+    n_iter_ : int
+        The epochs run.
+    stop_reason_ : {"converged", "max_iter"}
+        Why training ended.
+    regularization_ : float
         The penalty used.
-    sharpness_
-        The exponent of `predict_proba`.
+    sharpness_ : float
+        The exponent of `predict_proba`, fitted on held-out rows.
+
+    See Also
+    --------
+    FourierGMLVQ : The same model on the features of series.
+    GLVQ, LVQ1 : Prototypes under the Euclidean distance.
 
     Examples
     --------

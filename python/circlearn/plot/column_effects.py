@@ -69,26 +69,37 @@ def effects(
 
     Parameters
     ----------
-    model : fitted estimator that takes `periods`
+    model : fitted estimator
+        Any that takes `periods`, or a pipeline or search that ends in one.
     X : array or data frame of shape (n_samples, n_features)
+        Gives the densities, the linear columns' ranges, and the rows to average over.
     columns : name, position or list of those, optional
-        At most 60. By default the 12 strongest entries, strongest first.
+        At most 60. A column of times gives all its cycles, and "time_day" one of them. By default
+        the 12 strongest entries, strongest first.
     classes : label or list of labels, optional
         For more than two classes, each has a line. By default all, or the 7 most affected.
     dials : dict, optional
         From a panel's title to "compass", "clock", "week", "calendar", "degrees", "radians" or
         "numbers". By default the marks follow the column's type, period and name.
     share_scale : bool, default=False
-        Give all curves one scale. Otherwise each has its own, and states its strength.
+        Give all curves one scale. Otherwise each has its own, at least 5% of the widest, and states
+        its strength.
     coverage : float between 0 and 1, or None, default=0.9
-        Of the bands, which are drawn for up to three classes.
+        Of the bands, which are drawn for up to three classes. None leaves them out.
     figure : matplotlib Figure or SubFigure, optional
+        Where to draw; by default a new figure.
     **options
-        `n_points`, `n_samples` and `random_state` of `circlearn.effects.effect_curves`.
+        The `n_points`, `n_samples` and `random_state` of `circlearn.effects.effect_curves`.
 
     Returns
     -------
     list of Axes
+        One for each panel.
+
+    See Also
+    --------
+    circlearn.effects.effect_curves : The curves as data.
+    surface : A map over two columns.
 
     Examples
     --------

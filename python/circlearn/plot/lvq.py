@@ -40,14 +40,40 @@ def prototypes(
     domain: str | None = None,
     axes: Any = None,
 ) -> "list[Axes]":
-    """One panel per class: its prototypes, over up to 30 of its series from X and y.
+    """Draw each class's prototypes in a panel, over up to 30 of its series.
 
     The series nearest to each prototype is dark. A prototype is smooth, and averages out whatever
-    has no fixed phase; that series shows it. For a `FourierGMLVQ`, `domain` is "time" (its
-    default), "spectrum" for the magnitudes that the model compares, or "coefficients" for those of
-    the prototypes' own coefficients. `classes` picks the panels, at most 64. Imaginary parts are
-    dashed.
+    has no fixed phase; that series shows it. Imaginary parts are dashed.
 
+    Parameters
+    ----------
+    model : fitted LVQ model
+        Or a pipeline or search that ends in one.
+    X : array, data frame or list, optional
+        The rows or series to draw behind the prototypes.
+    y : array of shape (n_samples,), optional
+        Their labels, which X needs.
+    classes : label or list of labels, optional
+        The panels, at most 64. By default all classes.
+    channel : int, default=0
+        The channel to draw, for series that have several.
+    domain : {"time", "spectrum", "coefficients"}, optional
+        For a `FourierGMLVQ`: the series (the default), the magnitudes that the model compares, or
+        those of the prototypes' own coefficients.
+    axes : sequence of Axes, optional
+        One for each panel; by default a new figure.
+
+    Returns
+    -------
+    list of Axes
+        One for each class.
+
+    See Also
+    --------
+    relevances : Which features decide.
+
+    Examples
+    --------
     >>> from circlearn import FourierGMLVQ, plot
     >>> X, y = [[0, 1, 0, -1], [1, 0, -1, 0]], ["sine", "cosine"]
     >>> [ax.get_title() for ax in plot.prototypes(FourierGMLVQ().fit(X, y), X, y)]
@@ -88,10 +114,32 @@ def prototypes(
 
 
 def projection(model: Any, X: Any, y: Any = None, *, ax: "Axes | None" = None) -> "Axes":
-    """Rows and prototypes (stars) in the discriminative plane where the prototypes differ most.
+    """Draw rows and prototypes in the discriminative plane where the prototypes differ most.
 
-    Rows are coloured by y, or else by prediction; at most 20,000 are drawn.
+    The prototypes are stars. At most 20,000 rows are drawn.
 
+    Parameters
+    ----------
+    model : fitted LVQ model
+        Or a pipeline or search that ends in one.
+    X : array, data frame or list
+        Rows or series like those of training.
+    y : array of shape (n_samples,), optional
+        The labels that colour the rows; by default their predictions.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes drawn on.
+
+    See Also
+    --------
+    circlearn.GMLVQ.transform : The coordinates on every discriminative axis.
+
+    Examples
+    --------
     >>> from circlearn import GMLVQ, plot
     >>> X, y = [[0, 0], [0, 1], [5, 0], [5, 1]], [0, 0, 1, 1]
     >>> plot.projection(GMLVQ().fit(X, y), X, y).get_xlabel()
@@ -119,8 +167,28 @@ def projection(model: Any, X: Any, y: Any = None, *, ax: "Axes | None" = None) -
 
 
 def learning_curves(model: Any, *, axes: Any = None) -> "list[Axes]":
-    """Two panels, cost and error by epoch, with the validation set's if `fit` was given one.
+    """Draw the cost and the error by epoch.
 
+    The validation set's are drawn too, if the model's fit was given one.
+
+    Parameters
+    ----------
+    model : fitted LVQ model
+        Or a pipeline or search that ends in one.
+    axes : sequence of two Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    list of Axes
+        The panel of the cost, and that of the error.
+
+    See Also
+    --------
+    circlearn.GMLVQ : Keeps these curves in `history_`.
+
+    Examples
+    --------
     >>> from circlearn import GMLVQ, plot
     >>> [ax.get_ylabel() for ax in plot.learning_curves(GMLVQ().fit([[0], [1]], [0, 1]))]
     ['Cost', 'Error']

@@ -27,12 +27,34 @@ _MAX_DRAWN_SIDE = 2000
 def relevances(
     model: Any, domain: str | None = None, *, channel: int = 0, ax: "Axes | None" = None
 ) -> "Axes":
-    """The relevance matrix Λ; local matrices are averaged.
+    """Draw the relevance matrix Λ, or a part of it.
 
-    `domain` is "features" for its diagonal, "matrix" or "eigenvalues". A `FourierGMLVQ` also has
-    "blocks" (its default), the share of each block and channel, and "frequency", "time" and
-    "envelopes", whose titles say how much of the whole they show.
+    Local matrices are averaged.
 
+    Parameters
+    ----------
+    model : fitted LVQ model
+        Or a pipeline or search that ends in one.
+    domain : str, optional
+        One of "features" for its diagonal, "matrix" and "eigenvalues". A `FourierGMLVQ` also has
+        "blocks" (its default), the share of each block and channel, and "frequency", "time" and
+        "envelopes", whose titles say how much of the whole they show.
+    channel : int, default=0
+        The channel to draw, for series that have several.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes drawn on.
+
+    See Also
+    --------
+    prototypes : The typical members of each class.
+
+    Examples
+    --------
     >>> from circlearn import FourierGMLVQ, plot
     >>> model = FourierGMLVQ().fit([[0, 1, 0, -1], [1, 0, -1, 0]], [0, 1])
     >>> plot.relevances(model, "time").get_xlabel()

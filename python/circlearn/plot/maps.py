@@ -38,6 +38,7 @@ def surface(
     model : fitted estimator that takes `periods`
         The colour is its number, its angle, its score for two classes, or the class of many.
     X : array or data frame of shape (n_samples, n_features)
+        The rows that give the ranges, and the other columns' values near each point.
     columns : two names or positions, optional
         Across and up. Needed unless the model has just two columns, or two periodic ones.
     dials : dict, optional
@@ -45,7 +46,17 @@ def surface(
     ax : Axes, optional
         Polar axes take any periodic column with a number, and plain axes any two columns.
     **options
-        `n_points`, `n_samples` and `random_state` of `circlearn.effects.decision_surface`.
+        The `n_points`, `n_samples` and `random_state` of `circlearn.effects.decision_surface`.
+
+    Returns
+    -------
+    Axes
+        The axes drawn on.
+
+    See Also
+    --------
+    decision_map : The same map for a classifier, with its rows.
+    circlearn.effects.decision_surface : The grid as data.
 
     Examples
     --------
@@ -82,8 +93,10 @@ def decision_map(
 
     Parameters
     ----------
-    model : fitted classifier that takes `periods`
+    model : fitted classifier
+        Any that takes `periods`, or a pipeline or search that ends in one.
     X : array or data frame of shape (n_samples, n_features)
+        The rows that give the ranges, and the other columns' values near each point.
     y : array of shape (n_samples,), optional
         With labels, up to 2,000 rows are drawn as dots in their class's colour.
     columns : two names or positions, optional
@@ -91,8 +104,19 @@ def decision_map(
     dials : dict, optional
         The marks along each side, as in `effects`.
     ax : Axes, optional
+        Where to draw; by default a new figure.
     **options
-        `n_points`, `n_samples` and `random_state` of `circlearn.effects.decision_surface`.
+        The `n_points`, `n_samples` and `random_state` of `circlearn.effects.decision_surface`.
+
+    Returns
+    -------
+    Axes
+        The axes drawn on.
+
+    See Also
+    --------
+    surface : The same map for any target.
+    circlearn.effects.decision_surface : The grid as data.
 
     Examples
     --------

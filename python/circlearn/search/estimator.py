@@ -41,28 +41,34 @@ class DirectionalSVCCV(WeighingClassifier):
     linear_kernels : sequence of str, default=("dot", "piecewise")
         Tried with each summed kernel.
     Cs : sequence of float or "auto", default="auto"
-        "auto" is the powers of ten from 0.01 to 100, and down to about 100 / n_samples.
+        Tried with every kernel and κ. "auto" is the powers of ten from 0.01 to 100, and down to
+        about 100 / n_samples.
     kappas : sequence of float, "scale" or "learn", or "auto", default="auto"
         Tried with each kernel that has a κ. "auto" is ¼, 1, 4 and 16 times the kernel's
         `kappa="scale"`, to two digits, and at most 5 for a summed kernel. For "joint_laplace"
         it adds "learn", which only the joint kernels take, and which learns inside each fold.
     n_landmarks : int, "auto" or None, default="auto"
-        For the kernels that have no near-linear exact solver. "auto" is 500 on more than 50,000
-        rows, and the exact kernel otherwise. None is always exact.
+        Up to 5,000, for the kernels that have no near-linear exact solver. "auto" is 500 on more
+        than 50,000 rows, and the exact kernel otherwise. None is always exact.
     exhaustive : bool, default=False
         Try every candidate on all rows of every fold, as `GridSearchCV` does. Otherwise the last
         round trains on at most 32,000 rows of a fold, or up to 128,000 if one class dominates.
     cv : "auto", int, splitter or iterable of (train, test), default="auto"
         "auto" deals runs of consecutive rows into four folds. A number means stratified folds
-        without shuffling. Both keep `groups` whole.
+        without shuffling. Both keep `groups` whole. A split with one class to train on is skipped
+        with a warning.
     scoring : str, callable or None, default=None
         A scikit-learn scorer's name, or `scorer(estimator, X, y)`; higher is better. None is
         accuracy, with rows weighted as in training: by sample weight times class weight. If one
         class has under half the weight of another, it is the mean of that and the pairs' AUC.
     probability : bool, default=False
-        Calibrate the final model. Candidates are calibrated only if `scoring` asks them for
-        probabilities.
-    scale, class_weight, tol
+        Calibrate the final model, and offer `predict_proba`. Candidates are calibrated only if
+        `scoring` asks them for probabilities.
+    scale : {"standard", "minmax", None}, default="standard"
+        As in `DirectionalSVC`, for every candidate.
+    class_weight : "auto", "balanced", dict or None, default="auto"
+        As in `DirectionalSVC`, for every candidate.
+    tol : float, default=1e-3
         As in `DirectionalSVC`, for every candidate.
     n_jobs : int, optional
         Threads in all; by default `OMP_NUM_THREADS`, or else every usable core. Results do not
@@ -79,13 +85,21 @@ class DirectionalSVCCV(WeighingClassifier):
     best_estimator_ : DirectionalSVC
         Fitted to all rows with `best_params_`. It makes the predictions.
     best_score_ : float
+        The winner's mean held-out score. As the best of many, it is optimistic.
     best_index_ : int
+        The winner's position in `cv_results_`.
     cv_results_ : dict of arrays
         One entry for each candidate, under `GridSearchCV`'s keys, from the last round that it
         reached. "iter" is that round, "n_resources" its training rows in a fold, and "converged"
         whether every fit reached its optimum.
     n_splits_ : int
+        As in `GridSearchCV`.
     classes_ : ndarray of shape (n_classes,)
+
+    See Also
+    --------
+    DirectionalSVC : The model that is tuned.
+    DirectionalClassifier : A classifier that needs no search.
 
     Examples
     --------
@@ -144,11 +158,18 @@ class DirectionalSVCCV(WeighingClassifier):
         Parameters
         ----------
         X : array or data frame of shape (n_samples, n_features)
+            In time order, if the rows have one and X has no timestamp.
         y : array of shape (n_samples,)
+            The labels.
         sample_weight : array of shape (n_samples,), optional
             Multiplies each row's loss, and its part in the held-out scores.
         groups : array of shape (n_samples,), optional
             Rows of one group are held out together.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
         """
         exhaustive, scorer = check_flag("exhaustive", self.exhaustive), self._scorer()
         check_flag("probability", self.probability)
@@ -175,25 +196,84 @@ class DirectionalSVCCV(WeighingClassifier):
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The classes that `best_estimator_` predicts."""
+        """The classes that `best_estimator_` predicts.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Labels from `classes_`.
+        """
         return self._best().predict(X)
 
     def decision_function(self, X: Any) -> Floats:
-        """The scores of `best_estimator_`."""
+        """The scores of `best_estimator_`.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,) for two classes, else (n_samples, n_classes)
+            As from `DirectionalSVC.decision_function`.
+        """
         return self._best().decision_function(X)
 
     @available_if(lambda search: search.probability)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
-        """Probabilities of shape (n_samples, n_classes), in the order of `classes_`."""
+        """The probability of each class. It needs `probability=True`.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            In the order of `classes_`.
+        """
         return np.asarray(self._best().predict_proba(X))
 
     @available_if(lambda search: search.probability)  # type: ignore[untyped-decorator]
     def predict_log_proba(self, X: Any) -> Floats:
-        """The logarithms of `predict_proba`."""
+        """The logarithms of `predict_proba`.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            In the order of `classes_`.
+        """
         return np.asarray(self._best().predict_log_proba(X))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The score under `scoring`; by default, accuracy."""
+        """The score under `scoring`; by default, accuracy.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+        y : array of shape (n_samples,)
+            The true labels.
+        sample_weight : array of shape (n_samples,), optional
+            Each row's weight in the score.
+
+        Returns
+        -------
+        float
+            Higher is better.
+        """
         if (scorer := self._scorer()) is None:
             return self._best().score(X, y, sample_weight)
         classes, codes = encode_labels(y)

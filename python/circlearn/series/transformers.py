@@ -61,9 +61,20 @@ class BasisTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estima
 
     @all_or_nothing
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Record the shape of X: (cases, length) or (cases, channels, length).
+        """Record the shape of the series.
 
-        Series of unequal length are stretched to one, and gaps are interpolated.
+        Parameters
+        ----------
+        X : array or list of series
+            Of shape (cases, length) or (cases, channels, length), real or complex. Series of
+            unequal length are stretched to one, and gaps are interpolated.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
         """
         read_training(self, X, series=True)
         channels, length = (1, *self.input_shape_)[-2:]
@@ -71,7 +82,18 @@ class BasisTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estima
         return self
 
     def transform(self, X: Any) -> Numbers:
-        """One row of coefficients for each case, channel after channel."""
+        """Compute the coefficients.
+
+        Parameters
+        ----------
+        X : array or list of series
+            Series like those of training.
+
+        Returns
+        -------
+        ndarray of shape (cases, n_features_out)
+            One row for each case, channel after channel.
+        """
         # Looking for gaps takes about as long as a few coefficients, so it waits for a NaN.
         for seek_gaps in (False, True):
             array = read_like_training(self, X, series=True, seek_gaps=seek_gaps).values
@@ -81,7 +103,18 @@ class BasisTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estima
         raise unusable_values(array)
 
     def inverse_transform(self, X: Any) -> Numbers:
-        """The series that have these coefficients and no others, shaped as at fit."""
+        """The series that have these coefficients and no others.
+
+        Parameters
+        ----------
+        X : array of shape (cases, n_features_out)
+            Coefficients, as from `transform`.
+
+        Returns
+        -------
+        ndarray
+            Series, shaped as at fit.
+        """
         check_is_fitted(self, "input_shape_")
         array = read_array(X)
         if array.shape[1] != self.n_features_out_:
@@ -114,6 +147,8 @@ class BasisTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estima
 class FourierTransformer(BasisTransformer):
     """The first Fourier coefficients of each series: cₖ = Σₜ xₜ exp(−2πi kt / length).
 
+    They suit series that are periodic, or whose ends meet. Each channel is transformed by itself.
+
     Parameters
     ----------
     n_coefficients : int or "auto", default="auto"
@@ -125,8 +160,15 @@ class FourierTransformer(BasisTransformer):
 
     Attributes
     ----------
-    n_coefficients_, frequencies_
-        The number kept, and their frequencies in cycles per series.
+    n_coefficients_ : int
+        The number kept.
+    frequencies_ : ndarray
+        Their frequencies, in cycles per series.
+
+    See Also
+    --------
+    ChebyshevTransformer : A basis for series whose ends do not meet.
+    FourierGMLVQ : A classifier that takes the series themselves.
 
     Examples
     --------
@@ -197,10 +239,14 @@ class ChebyshevTransformer(BasisTransformer):
 
     Attributes
     ----------
-    n_coefficients_
+    n_coefficients_ : int
         The number fitted.
-    basis_
-        The polynomials at the samples: (coefficients, length).
+    basis_ : ndarray of shape (n_coefficients, length)
+        The polynomials at the samples.
+
+    See Also
+    --------
+    FourierTransformer : A basis for periodic series.
 
     Examples
     --------

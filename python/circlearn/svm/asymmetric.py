@@ -129,9 +129,15 @@ class AsymmetricKernelSVC(AdditiveSVC[AsymmetricSolution]):
     coef_ : ndarray of shape (n_pairs, n_linear)
         The weights of the scaled linear columns.
     intercept_, objective_ : ndarray of shape (n_pairs,)
+        Each pair's b and objective.
     rebalanced_ : ndarray of bool, of shape (n_pairs,)
         As in `DirectionalSVC`.
     n_iter_ : int
+        The steps taken.
+
+    See Also
+    --------
+    DirectionalSVC : With `kernel="triangle"`, the model that this starts from.
 
     Examples
     --------

@@ -113,6 +113,7 @@ class DirectionalSVC(PairwiseSVC[KernelSolution]):
     class_weight : "auto", "balanced", dict or None, default="auto"
         "auto" is None, except for a pair of classes in which one is too rare to move the model.
         That pair is trained with balanced weights, and its intercept is set by the true ones.
+        "balanced" counts sample weights.
     tol : float, default=1e-3
         "smo" stops at this violation of the optimality conditions, as LIBSVM does; "newton" at a
         relative duality gap of tol/100.
@@ -120,7 +121,8 @@ class DirectionalSVC(PairwiseSVC[KernelSolution]):
         A limit on steps for each pair. By default 3000 for "newton", and for "smo" ten million or
         100 a row. -1 also means the default.
     cache_size : float, default=200
-        The most megabytes of kernel rows that "smo" keeps, for each pair being solved.
+        The most megabytes of kernel rows that "smo" keeps, for each pair being solved. It never
+        changes the model.
     n_jobs : int, optional
         Threads; by default `OMP_NUM_THREADS`, else every usable core. Results never depend on it.
     random_state : int, RandomState or None, default=0
@@ -131,8 +133,10 @@ class DirectionalSVC(PairwiseSVC[KernelSolution]):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+        The sorted labels, without any whose rows all have weight 0.
     support_, n_support_, dual_coef_, intercept_, n_iter_ : ndarray
-        As in `SVC`, with the same layout and signs.
+        As in `SVC`, with the same layout and signs. With duplicate rows, `dual_coef_` is not
+        unique.
     objective_ : ndarray of shape (n_pairs,)
         The minimised objective of each pair of classes.
     duality_gap_ : ndarray of shape (n_pairs,)
@@ -143,8 +147,15 @@ class DirectionalSVC(PairwiseSVC[KernelSolution]):
         The value used. Learned ones follow the columns of X, with one for each cycle of a
         timestamp. A larger κ makes its column count for more.
     rebalanced_ : ndarray of bool, of shape (n_pairs,)
-        The pairs that `class_weight="auto"` trained with balanced weights.
+        The pairs that `class_weight="auto"` trained with balanced weights, which their `objective_`
+        and `dual_coef_` then reflect.
     solver_ : str
+        The solver used.
+
+    See Also
+    --------
+    DirectionalSVCCV : Chooses the kernel, κ and C.
+    kernel_matrix : The same kernels, for other methods.
 
     Examples
     --------

@@ -83,6 +83,7 @@ class PairwiseSVC(WeighingClassifier, Generic[SolutionT]):
         X : array or data frame of shape (n_samples, n_features)
             In time order, if the rows have one and X has no timestamp.
         y : array of shape (n_samples,)
+            The labels.
         sample_weight : array of shape (n_samples,), optional
             Multiplies each row's loss.
         groups : array of shape (n_samples,), optional
@@ -91,6 +92,7 @@ class PairwiseSVC(WeighingClassifier, Generic[SolutionT]):
         Returns
         -------
         self
+            The fitted estimator.
         """
         cells = open_table(X)
         policy = self.make_policy(read_dependence(cells, groups))
@@ -104,6 +106,11 @@ class PairwiseSVC(WeighingClassifier, Generic[SolutionT]):
     def decision_function(self, X: Any) -> Floats:
         """Score each row.
 
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+
         Returns
         -------
         ndarray of shape (n_samples,) for two classes, else (n_samples, n_classes)
@@ -116,20 +123,53 @@ class PairwiseSVC(WeighingClassifier, Generic[SolutionT]):
         return self.fitted_model().decisions(table, Job(count_threads(self.n_jobs)))
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The class with the highest score, which is also the most probable one."""
+        """The class with the highest score, which is also the most probable one.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Labels from `classes_`.
+        """
         table = self.read_table(X)
         winners = self.fitted_model().winners(table, Job(count_threads(self.n_jobs)))
         return np.asarray(self.classes_.take(winners))
 
     @available_if(_wants_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
-        """Probabilities of shape (n_samples, n_classes), in the order of `classes_`."""
+        """The probability of each class. It needs `probability=True`.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            In the order of `classes_`.
+        """
         scores = self._calibrated_scores(X)
         return np.asarray(expit(scores[:, None] * _SIGNS) if scores.ndim == 1 else np.exp(scores))
 
     @available_if(_wants_probabilities)  # type: ignore[untyped-decorator]
     def predict_log_proba(self, X: Any) -> Floats:
-        """The logarithms of `predict_proba`, finite even where a probability rounds to 0."""
+        """The logarithms of `predict_proba`, finite even where a probability rounds to 0.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n_samples, n_features)
+            Rows with the columns of training.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            In the order of `classes_`.
+        """
         scores = self._calibrated_scores(X)
         return np.asarray(log_expit(scores[:, None] * _SIGNS) if scores.ndim == 1 else scores)
 

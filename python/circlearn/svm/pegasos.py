@@ -90,10 +90,15 @@ class PegasosSVC(AdditiveSVC[PegasosSolution]):
     coef_ : ndarray of shape (n_pairs, n_linear)
         The weights of the scaled linear columns.
     intercept_ : ndarray of shape (n_pairs,)
+        Each pair's b.
     rebalanced_ : ndarray of bool, of shape (n_pairs,)
         As in `DirectionalSVC`.
     n_iter_ : int
         The most passes that any pair took in the last call.
+
+    See Also
+    --------
+    DirectionalSVC : With `kernel="cosine"`, the exact optimum for one harmonic.
 
     Examples
     --------
@@ -141,10 +146,18 @@ class PegasosSVC(AdditiveSVC[PegasosSolution]):
         Parameters
         ----------
         X : array or data frame of shape (n_samples, n_features)
+            A batch of rows.
         y : array of shape (n_samples,)
+            Their labels, which may lack some classes.
         classes : array, optional
             Every label that the stream holds. The first call requires it.
         sample_weight : array of shape (n_samples,), optional
+            Multiplies each row's loss.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
         """
         if not hasattr(self, "memory_"):
             return self._first_batch(X, y, classes, sample_weight)

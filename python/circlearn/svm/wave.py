@@ -112,7 +112,8 @@ class WaveSVC(AdditiveSVC[WaveSolution]):
         Start from the exact cosine model, or from random peaks. The cosine wave takes no steps
         from the first, which is its optimum.
     max_iter : int, default=500
-        The number of steps, each over all rows.
+        The number of steps, each over all rows. The asymmetric wave stays symmetric for the first
+        quarter.
     learning_rate : float, default=0.1
         The largest step. It is relative to each parameter's own scale, so it needs no tuning.
     scale : {"standard", "minmax"} or None, default="standard"
@@ -133,15 +134,22 @@ class WaveSVC(AdditiveSVC[WaveSolution]):
     amplitudes_ : ndarray of shape (n_pairs, n_periodic)
         Never negative. Pairs run (0, 1), (0, 2), ..., and a positive score means the second class.
     peaks_ : ndarray of shape (n_pairs, n_periodic)
-        Where each wave most favours the pair's second class, in the column's own units.
+        Where each wave most favours the pair's second class: in the column's own units, or in hours
+        or days for a timestamp.
     asymmetries_ : ndarray of shape (n_pairs, n_periodic)
         The share of the period over which each wave rises to its peak; 0.5 is symmetric.
     coef_ : ndarray of shape (n_pairs, n_linear)
         The weights of the scaled linear columns.
     intercept_, objective_ : ndarray of shape (n_pairs,)
+        Each pair's b, and the objective of its best iterate.
     rebalanced_ : ndarray of bool, of shape (n_pairs,)
         As in `DirectionalSVC`.
     n_iter_ : int
+        The steps taken.
+
+    See Also
+    --------
+    DirectionalLogisticRegression : One sine wave for each angle, under the log loss.
 
     Examples
     --------
