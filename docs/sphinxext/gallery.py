@@ -17,7 +17,10 @@ _PAGE = """\
 
 {summary}
 
-![{summary}]({picture})
+```{{image}} {picture}
+:alt: The picture that the script draws
+:scale: 66%
+```
 
 ```text
 {printed}```
@@ -40,7 +43,7 @@ def _run(script: Path) -> tuple[str, bytes]:
     matplotlib.use("agg")
     with contextlib.redirect_stdout(printed), mock.patch.object(pyplot, "show"):
         runpy.run_path(str(script))
-    pyplot.gcf().savefig(picture, format="png", dpi=110)
+    pyplot.gcf().savefig(picture, format="png", dpi=150)
     pyplot.close("all")
     return printed.getvalue(), picture.getvalue()
 
