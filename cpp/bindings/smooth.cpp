@@ -1,4 +1,5 @@
 #include "bindings/call.hpp"
+#include "bindings/loss.hpp"
 #include "features/joint.hpp"
 #include "features/products.hpp"
 #include "features/stored.hpp"
@@ -21,17 +22,6 @@ MetricSpec read_metric(const py::handle& metric) {
                                                               {"laplace", Shape::kLaplace},
                                                               {"gaussian", Shape::kGaussian}}),
           metric["inputs"].cast<IntMatrix>(), metric["widths"].cast<Vector>()};
-}
-
-Loss read_loss(const py::object& loss) {
-  const auto kind = choose<LossKind>(loss.attr("name").cast<std::string>(),
-                                     {{"squared_error", LossKind::kSquared},
-                                      {"logistic", LossKind::kLogistic},
-                                      {"multinomial", LossKind::kMultinomial},
-                                      {"poisson", LossKind::kPoisson},
-                                      {"gamma", LossKind::kGamma},
-                                      {"quantile", LossKind::kQuantile}});
-  return {kind, loss.attr("quantile").cast<double>(), loss.attr("width").cast<double>()};
 }
 
 template <class Scalar>

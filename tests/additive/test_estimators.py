@@ -94,9 +94,9 @@ def test_noise_labels_give_the_constants_loss(rows, share):
     (X, _, rng), new = make_table(rows), make_table(20_000, seed=1)[0]
     y, labels = rng.random(rows) < share, rng.random(20_000) < share
     found = log_loss(labels, DirectionalClassifier(PERIODS).fit(X, y).predict_proba(new))
-    assert found < (1.01 if rows > 1000 else 1.06) * log_loss(labels, np.full(20_000, y.mean()))
+    assert found < 1.01 * log_loss(labels, np.full(20_000, y.mean()))
     values = DirectionalRegressor(PERIODS).fit(X, rng.normal(size=rows)).predict(new)
-    assert np.sqrt(1 + values.var()) < (1.01 if rows > 1000 else 1.03)
+    assert np.sqrt(1 + values.var()) < 1.01
 
 
 def test_the_years_curve_stays_flat_on_slow_noise():

@@ -63,7 +63,7 @@ def make_fit(name, dtype=np.float64):
     terms = [make_intercept(np.zeros(outputs)), *make_curves(VARIABLES, basis, outputs, 0.0)]
     terms.append(make_surface(basis, (0, 1), 3, outputs, -1.0))
     for shape in ("matern", "laplace"):
-        metric = start_metric(shape, list_inputs(shape, VARIABLES))
+        metric = start_metric(shape, list_inputs(VARIABLES))
         terms.append(
             make_joint(metric, rows, np.ones((ROWS, outputs))[:, :outputs], -1.0, rng, JOB)
         )
@@ -158,7 +158,7 @@ def kernel_of(metric, table):
 @pytest.mark.parametrize("shape", ["matern", "laplace", "gaussian"])
 def test_the_widths_gradient_is_that_of_the_gaussian_likelihood(shape):
     rng, table = np.random.default_rng(2), np.asfortranarray(make_coordinates()[:150])
-    metric, times = start_metric(shape, list_inputs(shape, VARIABLES)), rng.random(150)
+    metric, times = start_metric(shape, list_inputs(VARIABLES)), rng.random(150)
     targets, logs = rng.normal(size=(150, 2)), np.log([*metric["widths"], 1.0, 0.3, 0.2, 0.05])
 
     def loss(logs):

@@ -8,6 +8,7 @@ from . import partitioned as partitioned
 from . import primal as primal
 from . import series as series
 from . import smooth as smooth
+from . import trees as trees
 
 LEVELS: list[str]
 LEVEL: str

@@ -22,7 +22,7 @@ from .model import Scorer, SmoothModel, list_parts, permutation_relevances, term
 from .newton import Measure, measure_rows
 from .splits import Splits, is_auto, read_counts, split_by, split_by_runs
 from .terms import Terms, describe, make_design
-from .training import SAMPLE_ROWS, Interactions, Task, Whole, train
+from .training import SAMPLE_ROWS, Interactions, Task, Trained, Whole, train
 from .uncertainty import draw_errors
 from .variables import list_keys, list_sources, read_interactions
 
@@ -112,26 +112,30 @@ class SmoothEstimator(TabularEstimator):
             variables = list_variables(sample.table, self.columns_)
             has_groups = given.dependence.groups is not None
             task = Task(response.loss, response.intercepts, variables, interactions, has_groups)
-            fit = train(task, sample, splits, whole, random, job)
-            self.set_fit(fit, scales, response, rows)
+            self.set_fit(train(task, sample, splits, whole, random, job), scales, response, rows)
 
     def set_fit(
-        self, fit: Fit, scales: Scales, response: Response, rows: Examples | None = None
+        self, trained: Trained, scales: Scales, response: Response, rows: Examples | None = None
     ) -> None:
         """The last step of any way of fitting, after the columns and any classes are set.
 
         `rows` are all the rows, if they are at hand. They give finer bands.
         """
+        fit, (kept, forest) = trained
+        weights = kept * fit.design.raw_weights(weights=fit.weights).astype(np.float64)
+        weights[0] += (1 - kept) * response.intercepts
         self.scorer_ = Scorer(
             scales=scales,
             terms=describe(fit.basis, fit.terms),
             parts=list_parts(fit.terms),
-            weights=fit.design.raw_weights(weights=fit.weights).astype(np.float64),
+            weights=weights,
             errors=draw_errors(fit, rows),
             offset=response.offset,
             scale=response.scale,
             link=response.link,
         )
+        if forest is not None:
+            self.scorer_["forest"] = forest
         sources, keys = list_sources(self.columns_), list_keys(self.columns_)
         count = int(np.clip(_RELEVANCE_CELLS // len(sources), 64, 512))
         sample = fit.rows.sample(count, fit.random)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..base import Floats, Job
+from .coordinates import Coordinates
 from .examples import Derivatives, Examples, Loss, differentiate
 from .newton import Grams, Measure, Point, descend, expansion, factor_hessians, measure_rows
 from .smoothing import CrossValidation, choose_priors
@@ -93,17 +94,17 @@ class Fit:
         scores = self.design.scores(table=self.rows.table, weights=self.weights, job=self.job)
         return differentiate(self.loss, scores, self.rows.targets, self.job)
 
-    def held_out_by_time(self, stretches: int) -> Floats:
-        """The held-out loss of the last choice of priors, in equal stretches of time."""
+    def split_scores(self) -> list[Floats]:
+        """Of all the rows, by each split's fit from the last choice of priors."""
         assert self.split_weights is not None
-        rows, losses = self.rows, np.zeros(len(self.rows.weights))
-        for split, tested in enumerate(self.splits.test):
-            weights = self.split_weights[:, split]
-            scores = self.design.scores(table=rows.table, weights=weights, job=self.job)
-            own = differentiate(self.loss, scores, rows.targets, self.job).losses
-            losses += own * tested.repeat(np.diff(rows.bounds))
-        places = np.minimum(rows.times * stretches, stretches - 1).astype(np.intp)
-        return np.bincount(places, losses * rows.weights, stretches).astype(np.float64)
+        weights = self.split_weights.reshape(len(self.split_weights), -1)
+        scores = self.design.scores(table=self.rows.table, weights=weights, job=self.job)
+        return np.hsplit(scores, len(self.splits.test))
+
+    def split_row_weights(self) -> list[Coordinates]:
+        """For each split, with zeros at the rows that it does not train on."""
+        sizes = np.diff(self.rows.bounds)
+        return [self.rows.weights * (parts > 0).repeat(sizes) for parts in self.splits.train]
 
     def nat(self, loss: float | None = None) -> float:
         """The loss that is worth one nat, given the total loss."""

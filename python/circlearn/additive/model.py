@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from . import arcs
 from .coordinates import Coordinates, Scales, to_coordinates
 from .examples import Examples, Loss
 from .terms import Basis, Term, Terms, describe, make_design
+from .trees import Forest, score_forest
 
 _BLOCK_CELLS, _FEATURE_CELLS = 2**23, 2**20
 
@@ -30,12 +31,13 @@ class Part(TypedDict):
 
 
 class Scorer(TypedDict):
-    """Scores are `offset` + `scale` × the design's."""
+    """Scores are `offset` + `scale` × the sum of the design's and the forest's."""
 
     scales: Scales
     terms: Terms
     parts: list[Part]
     weights: Floats  # of the raw features, by outputs
+    forest: NotRequired[Forest]
     errors: NDArray[np.float32]  # draws of the error in `weights`: weights by draws by outputs
     offset: float
     scale: float
@@ -51,11 +53,12 @@ class SmoothModel(NamedTuple):
 
     @property
     def is_additive(self) -> bool:
-        return all(part["kind"] not in ("surface", "joint") for part in self.scorer["parts"])
+        return all(len(term) == 1 for term in self.terms)
 
     @property
     def terms(self) -> list[tuple[int, ...]]:
-        return list(dict.fromkeys(tuple(part["variables"]) for part in self.scorer["parts"][1:]))
+        terms = [tuple(part["variables"]) for part in self.scorer["parts"][1:]]
+        return list(dict.fromkeys(terms + [()] * ("forest" in self.scorer)))
 
     @property
     def intercepts(self) -> Floats:
@@ -73,14 +76,18 @@ class SmoothModel(NamedTuple):
                 take_rows(table, slice(start, start + step)) for start in range(0, rows, step)
             )
             return np.concatenate([self.scores(block, job) for block in blocks])
-        return self.scores_at(to_coordinates(self.scorer["scales"], table, job.threads), job)
+        scorer = self.scorer
+        scores = self.unscaled_scores(to_coordinates(scorer["scales"], table, job.threads), job)
+        if not np.isfinite(scores := scores * scorer["scale"] + scorer["offset"]).all():
+            raise ValueError("A score is not finite: the fitted attributes are damaged. Fit again.")
+        return scores
 
-    def scores_at(self, coordinates: Coordinates, job: Job) -> Floats:
+    def unscaled_scores(self, coordinates: Coordinates, job: Job) -> Floats:
         scorer = self.scorer
         design = make_design(scorer["terms"], coordinates, job)
         scores = design.scores(table=coordinates, weights=scorer["weights"], job=job)
-        if not np.isfinite(scores := scores * scorer["scale"] + scorer["offset"]).all():
-            raise ValueError("A score is not finite: the fitted attributes are damaged. Fit again.")
+        if "forest" in scorer:
+            scores += score_forest(scorer["forest"], coordinates, job)
         return scores
 
     def decisions(self, table: Table, job: Job) -> Floats:
@@ -104,6 +111,10 @@ class SmoothModel(NamedTuple):
             features = design.features(table=block, job=job)
             for term, scores in self._part_scores(block, features, weights):
                 found[start : start + step, places[term]] += scores
+        if "forest" in scorer:
+            found[:, places[()]] += self._as_outputs(
+                score_forest(scorer["forest"], coordinates, job)
+            )
         found *= scorer["scale"]
         return found
 
@@ -188,12 +199,11 @@ def permutation_relevances(
     `sources` names that column for each of the coordinates, whose rows are in random order.
     """
     changes = np.zeros(columns)
-    design, weights = make_design(model.scorer["terms"], sample, job), model.scorer["weights"]
-    before = design.scores(table=sample, weights=weights, job=job)
+    before = model.unscaled_scores(sample, job)
     for column in np.unique(sources).tolist():
         own = sample[:, sources == column]
         sample[:, sources == column] = np.roll(own, 1, axis=0)
-        moves = design.scores(table=sample, weights=weights, job=job) - before
+        moves = model.unscaled_scores(sample, job) - before
         sample[:, sources == column] = own
         changes[column] = np.square(moves).sum()
     return changes / changes.sum() if changes.any() else np.full(columns, 1 / columns)

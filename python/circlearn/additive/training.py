@@ -8,13 +8,16 @@ import numpy as np
 from ..base import Floats, Job
 from . import surfaces
 from .coordinates import Variable
+from .correction import Correction, correct
 from .curves import count_functions, make_basis, make_curves, make_intercept
 from .examples import Derivatives, Examples, Loss, differentiate
 from .fitting import Fit, Passes
-from .joint import count_inputs, learn_metrics, make_joint
+from .held_out import HeldOut, is_beyond_chance
+from .joint import count_inputs, learn_metric, list_inputs, make_joint
 from .model import term_deviations
 from .splits import Splits
 from .terms import Term
+from .trees import MOST_INPUTS
 
 # The terms are chosen on a sample of this many rows.
 SAMPLE_ROWS = 50_000
@@ -32,8 +35,9 @@ _ROWS_PER_VARIABLE = 3
 _LARGE_GAIN = 0.05
 # In nats. Interactions are chosen on the rows that also test them, which is worth about this.
 _LEAST_GAIN = 5.0
-# A group's rows err together, so with groups the gain must also be this many standard errors.
-_LEAST_ERRORS, _STRETCHES = 3.0, 40
+# Neighbouring rows err together, so the gain must also be this many standard errors: that of the
+# smooth interactions, that of the trees, which never see the rows that test them, and with groups.
+_SMOOTH_ERRORS, _TREE_ERRORS, _GROUP_ERRORS = 2.0, 1.0, 3.0
 # The quantile loss is rounded over this share of the mean residual.
 _CORNER = 0.1
 
@@ -55,6 +59,11 @@ class Whole(NamedTuple):
     most_passes: int  # before its priors are chosen again, and after
 
 
+class Trained(NamedTuple):
+    fit: Fit
+    correction: Correction
+
+
 def train(
     task: Task,
     rows: Examples,
@@ -62,8 +71,27 @@ def train(
     whole: Whole | None,
     random: np.random.Generator,
     job: Job,
-) -> Fit:
+) -> Trained:
     """Without any splits, every term keeps its usual prior, and there is no joint term."""
+    fit = _fit_terms(task, rows, splits, whole, random, job)
+    if not len(splits.train):
+        return Trained(fit, Correction())
+    asked: list[int] = []
+    if task.interactions == "auto":
+        varied = (at for at, own in enumerate(fit.basis.members) if len(own))
+        asked = list(dict.fromkeys([*_rank_variables(fit), *varied]))[:MOST_INPUTS]
+    errors = _GROUP_ERRORS if task.has_groups else _TREE_ERRORS
+    return Trained(fit, correct(fit, task.intercepts, [task.variables[at] for at in asked], errors))
+
+
+def _fit_terms(
+    task: Task,
+    rows: Examples,
+    splits: Splits,
+    whole: Whole | None,
+    random: np.random.Generator,
+    job: Job,
+) -> Fit:
     report = job.report or (lambda done: None)
     fit, constant = _start(task, rows, splits, random, Job(job.threads))
     if not len(splits.train):
@@ -81,16 +109,15 @@ def train(
     if added := _interactions(task, fit, constant):
         report(0.3)
         curves, before, split_weights = fit.terms, fit.held_out_loss, fit.split_weights
-        by_time = fit.held_out_by_time(_STRETCHES) if task.has_groups else None
+        by_time = HeldOut(fit).present_losses()
         fit.set_terms(fit.pruned() + added)
         _refit(fit, _JOINT_TRIALS + 2 * fit.is_split, 1.0)
         report(0.6)
         gain = (before - fit.held_out_loss) / fit.nat(before)
         is_far = fit.held_out_loss < (1 - _LARGE_GAIN) * before
-        is_chance = gain < _LEAST_GAIN
-        if by_time is not None:
-            gains = by_time - fit.held_out_by_time(_STRETCHES)
-            is_chance |= bool(gains.mean() < _LEAST_ERRORS * gains.std() / _STRETCHES**0.5)
+        errors = _GROUP_ERRORS if task.has_groups else _SMOOTH_ERRORS
+        gains = by_time - HeldOut(fit).present_losses()
+        is_chance = gain < _LEAST_GAIN or not is_beyond_chance(gains, errors)
         if is_chance and isinstance(task.interactions, str):
             fit.set_terms(curves)
             fit.split_weights = split_weights
@@ -158,16 +185,21 @@ def _first_log_size(fit: Fit) -> float:
     return float(np.log(np.clip(scores.var(axis=0).mean(), 0.4, 50)))
 
 
+def _rank_variables(fit: Fit) -> list[int]:
+    """Those that have a curve, the strongest first."""
+    curves = [term for term in fit.terms if term.kind == "curve"]
+    sample = fit.rows.sample(_CENTRING_ROWS, fit.random)
+    deviations = term_deviations(fit.basis, curves, sample, fit.job)
+    return [curves[at].variables[0] for at in np.argsort(-deviations, kind="stable")]
+
+
 def _interactions(task: Task, fit: Fit, constant: Derivatives) -> list[Term]:
     curves = [term for term in fit.terms if term.kind == "curve"]
     if task.interactions is None or not curves:
         return []
     rows, now, log_size = fit.rows, fit.derivatives(), _first_log_size(fit)
     scarcity = max(_ROWS_PER_VARIABLE * len(curves) / len(rows.weights), 1)
-    deviations = term_deviations(
-        fit.basis, curves, rows.sample(_CENTRING_ROWS, fit.random), fit.job
-    )
-    ranked = [curves[at].variables[0] for at in np.argsort(-deviations, kind="stable")]
+    ranked = _rank_variables(fit)
     # The first harmonics of an angle say most about it.
     outputs = slice(2 if task.loss.is_quadratic else None)
 
@@ -192,6 +224,7 @@ def _interactions(task: Task, fit: Fit, constant: Derivatives) -> list[Term]:
         variables = [task.variables[at] for at in sorted(ranked[: 2 * count_inputs(len(chosen))])]
         sample, targets = rows.take(chosen, inflations), constant.slopes[chosen, outputs]
         seed, shrinkage = int(fit.random.integers(2**31)), scarcity * (2.0 if is_label else 0.3)
-        for metric in learn_metrics(variables, sample, targets, shrinkage, seed, fit.job):
+        if inputs := list_inputs(variables):
+            metric = learn_metric(inputs, sample, targets, shrinkage, seed, fit.job)
             terms.append(make_joint(metric, rows, now.slopes, log_size, fit.random, fit.job))
     return [term for term in terms if len(term.weights)]

@@ -1,0 +1,38 @@
+// Oblivious trees: each asks every row the same few questions, and the answers number its leaves.
+//
+// A row's input becomes a code of one byte, and a question is whether that code lies on an arc of
+// the 256. So a range of angles may pass zero, and a gap may join either end of a number's range.
+#pragma once
+
+#include "features/tile.hpp"
+#include "support/team.hpp"
+
+namespace circlearn::features {
+
+using Code = std::uint8_t;
+inline constexpr int kMostDepth = 8;
+
+// A row (column, whether it holds levels) for each input.
+using TreeInputs = Eigen::Ref<const IntMatrix>;
+// A row (input, the arc's first code, its length) for each question.
+using Questions = Eigen::Ref<const IntMatrix>;
+
+void check_inputs(const TreeInputs& inputs, Index columns);
+
+// Phases and ranks take the codes 4 to 247, the commonest levels every fourth code, and gaps 252.
+Lanes<Code> encode(const Lanes<float>& values, bool are_levels);
+
+// Adds the answers to one more question to the numbers of some rows' leaves.
+inline void ask(const Code* __restrict codes, Code first, Code length, Index count,
+                Code* __restrict leaves) {
+  for (Index row = 0; row < count; ++row) {
+    leaves[row] = 2 * leaves[row] + (static_cast<Code>(codes[row] - first) < length ? 1 : 0);
+  }
+}
+
+// The sum of the trees, as rows by outputs. `values` has a row for each leaf of each tree.
+RowMatrixOf<float> score_forest(const TreeInputs& inputs, const Questions& questions, int depth,
+                                const Eigen::Ref<const RowMatrixOf<float>>& values,
+                                const Coordinates<float>& table, Team& team);
+
+}  // namespace circlearn::features

@@ -1,0 +1,44 @@
+"""The splits' held-out rows, and whether a change of the model gains on them by more than chance."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..base import Floats
+from .examples import differentiate
+from .fitting import Fit
+
+# Neighbouring rows err together, so standard errors come from this many stretches of time.
+_STRETCHES = 40
+
+
+class HeldOut:
+    """The rows that each split tests, one split after another."""
+
+    def __init__(self, fit: Fit) -> None:
+        rows, self._fit = fit.rows, fit
+        self._tested = [np.flatnonzero(on.repeat(np.diff(rows.bounds))) for on in fit.splits.test]
+        every = np.concatenate(self._tested)
+        self._targets = np.asfortranarray(rows.targets[every], np.float64)
+        self._weights = rows.weights[every]
+        self._stretches = np.minimum(rows.times[every] * _STRETCHES, _STRETCHES - 1).astype(np.intp)
+
+    def select(self, split_scores: Sequence[NDArray[Any]]) -> Floats:
+        """From each split's scores of all the rows."""
+        pairs = zip(split_scores, self._tested, strict=True)
+        return np.hstack([scores.T.take(rows, axis=1) for scores, rows in pairs], dtype=float).T
+
+    def losses(self, scores: Floats) -> Floats:
+        """In each stretch of time."""
+        losses = differentiate(self._fit.loss, scores, self._targets, self._fit.job).losses
+        return np.bincount(self._stretches, losses * self._weights, _STRETCHES).astype(np.float64)
+
+    def present_losses(self) -> Floats:
+        return self.losses(self.select(self._fit.split_scores()))
+
+
+def is_beyond_chance(gains: Floats, errors: float) -> bool:
+    """Whether the stretches' mean gain is more than this many standard errors."""
+    return bool(gains.mean() > errors * gains.std() / _STRETCHES**0.5)
