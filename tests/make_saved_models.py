@@ -10,15 +10,24 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from circlearn import DirectionalRegressor
 from circlearn.base.estimator import FORMAT
 from estimators import ALL, TABULAR, calls, make, mixed_rows
 from mixed_table import PERIODS
 from primal_cases import make_rows
+from switched_rows import PERIODS as SWITCH_PERIODS
+from switched_rows import make_switch
 
 FOLDER = Path(__file__).parent / "saved_models"
+# The usual rows are too few to grow trees on.
+WITH_TREES = "DirectionalRegressor.trees"
+KINDS = [*ALL, WITH_TREES]
 
 
 def example_rows(name):
+    if name == WITH_TREES:
+        X, is_on, _ = make_switch(300)
+        return X, 1.0 * is_on
     if name in TABULAR:
         return mixed_rows(name, classes=3, rows=45)
     X, y = make_rows(120, classes=3)
@@ -28,6 +37,8 @@ def example_rows(name):
 def fit_example(name):
     """A fitted model and a few rows for it. A table is a dict of arrays, to keep pandas out."""
     X, y = example_rows(name)
+    if name == WITH_TREES:
+        return DirectionalRegressor(SWITCH_PERIODS).fit(X, y), X[:12]
     if name not in TABULAR:
         return make(name).fit(X, y), X[:12]
     columns = {title: np.asarray(column) for title, column in X[:12].items()}
@@ -45,7 +56,7 @@ def portable_pickle(content):
 
 
 def main():
-    for name in ALL:
+    for name in KINDS:
         path = FOLDER / f"format_{FORMAT}" / f"{name}.pkl"
         if not path.exists():
             model, rows = fit_example(name)

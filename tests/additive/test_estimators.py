@@ -91,12 +91,16 @@ def test_probabilities_are_near_the_true_ones(classes, rows):
 @pytest.mark.parametrize("rows", [300, 5000])
 @pytest.mark.parametrize("share", [0.5, 0.05])
 def test_noise_labels_give_the_constants_loss(rows, share):
-    (X, _, rng), new = make_table(rows), make_table(20_000, seed=1)[0]
-    y, labels = rng.random(rows) < share, rng.random(20_000) < share
-    found = log_loss(labels, DirectionalClassifier(PERIODS).fit(X, y).predict_proba(new))
-    assert found < 1.01 * log_loss(labels, np.full(20_000, y.mean()))
-    values = DirectionalRegressor(PERIODS).fit(X, rng.normal(size=rows)).predict(new)
-    assert np.sqrt(1 + values.var()) < 1.01
+    new, excesses = make_table(20_000, seed=99)[0], []
+    for seed in range(8 if rows < 1000 else 1):
+        X, _, rng = make_table(rows, seed)
+        y, labels = rng.random(rows) < share, rng.random(20_000) < share
+        found = log_loss(labels, DirectionalClassifier(PERIODS).fit(X, y).predict_proba(new))
+        values = DirectionalRegressor(PERIODS).fit(X, rng.normal(size=rows)).predict(new)
+        constant = log_loss(labels, np.full(20_000, y.mean()))
+        excesses.append([found / constant, np.sqrt(1 + values.var())])
+    assert (np.mean(excesses, axis=0) < 1.01).all()
+    assert (np.array(excesses[0]) < 1.03).all()
 
 
 def test_the_years_curve_stays_flat_on_slow_noise():

@@ -6,16 +6,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit, softmax
 from sklearn.metrics import log_loss
 
-from circlearn import (
-    AngleRegressor,
-    DirectionalClassifier,
-    DirectionalRegressor,
-    _core,
-    contributions,
-)
+from circlearn import AngleRegressor, DirectionalClassifier, DirectionalRegressor, _core
 from circlearn.additive.examples import Loss
 from circlearn.additive.trees import TreePlan
 from circlearn.base import Job
+from circlearn.effects import contributions
 from switched_rows import PERIODS, make_switch
 
 JOB, ROWS, DEPTH, RATE, RIDGE = Job(2), 333, 3, 0.5, 2.0

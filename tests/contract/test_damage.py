@@ -7,6 +7,7 @@ import pytest
 from sklearn.base import BaseEstimator
 
 from estimators import ALL, TABULAR, calls, each, make, mixed_rows
+from make_saved_models import WITH_TREES, fit_example
 from mixed_table import PERIODS
 from primal_cases import make_rows
 
@@ -104,4 +105,14 @@ def test_a_wrong_value_raises_or_scores_every_row(fitted):
     expected, results = results_of_damage(model, calls(model)[-1], X, wrong_values)
     assert np.isfinite(expected).all()
     assert results
+    assert not [path for path, found in results if len(found) != len(X) or np.isnan(found).any()]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_damaged_trees_raise_or_score_every_row():
+    model, X = fit_example(WITH_TREES)
+    assert "forest" in model.scorer_
+    expected, results = results_of_damage(model, model.predict, X, wrong_shapes)
+    assert not [path for path, found in results if not np.array_equal(found, expected)]
+    _, results = results_of_damage(model, model.predict, X, wrong_values)
     assert not [path for path, found in results if len(found) != len(X) or np.isnan(found).any()]

@@ -15,7 +15,7 @@ import circlearn
 from circlearn import _core
 from circlearn.base import estimator
 from estimators import ALL, SELF_TUNING, UNTRAINABLE, each
-from make_saved_models import FOLDER, all_outputs, example_rows, fit_example
+from make_saved_models import FOLDER, KINDS, all_outputs, example_rows, fit_example
 from processes import in_fresh_process
 
 PUBLIC = [f"circlearn.{name}" for name in circlearn.__all__]
@@ -52,7 +52,7 @@ def open_and_predict(files):
 @pytest.mark.parametrize("level", _core.LEVELS)
 def test_round_trips_through_a_fresh_process(level, tmp_path):
     files, expected = {}, {}
-    for name in set(ALL) - set(UNTRAINABLE):
+    for name in set(KINDS) - set(UNTRAINABLE):
         model, rows = example(name)
         for tool, (save, _) in TOOLS.items():
             path = tmp_path / f"{name}.{tool}"
@@ -93,7 +93,7 @@ def test_a_newer_format_is_refused(name, tool, tmp_path, monkeypatch):
 
 def test_a_model_of_each_kind_is_kept_in_the_present_format():
     kept = {path.stem for path in FOLDER.glob(f"format_{estimator.FORMAT}/*.pkl")}
-    assert kept == set(ALL), "run tests/make_saved_models.py"
+    assert kept == set(KINDS), "run tests/make_saved_models.py"
 
 
 each_kept_model = pytest.mark.parametrize(

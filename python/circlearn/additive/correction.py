@@ -14,7 +14,7 @@ from .trees import Forest, grow_forest
 # Confident log-odds leave no slope to follow, so the trees start from a share of them: by rows.
 _TEMPERS = (500, 5000), (0.4, 0.75)
 # In nats. Priors that are chosen on the rows that also test them gain up to about this on noise.
-_CHANCE_GAIN = 3.0
+_CHANCE_GAIN = 4.0
 
 
 class Correction(NamedTuple):

@@ -1,4 +1,4 @@
-"""The splits' held-out rows, and whether a change of the model gains on them by more than chance."""
+"""The splits' held-out rows, and whether a change gains on them by more than chance."""
 
 from collections.abc import Sequence
 from typing import Any
