@@ -11,8 +11,6 @@ from .fitting import Fit
 from .held_out import HeldOut
 from .trees import Forest, grow_forest
 
-# Confident log-odds leave no slope to follow, so the trees start from a share of them: by rows.
-_TEMPERS = (500, 5000), (0.4, 0.75)
 # In nats. Priors that are chosen on the rows that also test them gain up to about this on noise.
 _CHANCE_GAIN = 4.0
 
@@ -30,10 +28,8 @@ def correct(
     """The trees may ask about `variables`, which come strongest first."""
     smooth, held_out = fit.split_scores(), HeldOut(fit)
     kept, forest, loss = 1.0, None, float(held_out.losses(held_out.select(smooth)).sum())
-    temper = float(np.interp(len(fit.rows.weights), *_TEMPERS)) if fit.loss.is_categorical else 1.0
-    starts = [constant + temper * (scores - constant) for scores in smooth]
-    if variables and (grown := grow_forest(fit, variables, smooth, starts, least_errors)):
-        kept, forest, loss = 1 - grown.share * (1 - temper), grown.forest, loss - grown.gain
+    if variables and (grown := grow_forest(fit, variables, smooth, constant, least_errors)):
+        kept, forest, loss = grown.kept, grown.forest, loss - grown.gain
     if not fit.splits.test.any(axis=0).all():
         return Correction(kept, forest)  # the signal may be in the rows that nothing tested
     flat = [

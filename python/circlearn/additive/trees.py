@@ -4,7 +4,7 @@ Each split boosts trees of its own on what its fit leaves, and the held-out rows
 grow and how much of them to keep. The model takes the splits' mean.
 """
 
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,9 @@ _RIDGE_ROWS, _LABEL_CURVATURE = 5.0, 0.2
 # A tree's questions are chosen on some rows and variables: more variables, if the rows are few.
 _MOST_ROWS, _SHARE_OF_ROWS, _FEWEST_CANDIDATES, _CELLS = 3000, 0.6, 20, 12_000
 _SKETCHES = 3  # the mixtures of many outputs that choose the questions
+# Smooth scores hide the thresholds that they have blurred, and confident log-odds leave no slope to
+# follow. So the trees start from one of these shares of them: for a number, and for a label.
+_TEMPERS = (1.0, 0.3), (0.6,)
 _SHARES = (0.15, 0.3, 0.5, 0.75, 1.0)  # of the trees, that may be kept
 # The splits' mean varies less than each one's trees, so more of it is kept.
 _BAGGING = 1.7
@@ -56,7 +59,7 @@ class TreePlan(NamedTuple):
 
 class Grown(NamedTuple):
     forest: Forest
-    share: float  # of the way from the smooth scores to the boosted ones
+    kept: float  # of the smooth scores' distance from the constant
     gain: float  # in the held-out loss
 
 
@@ -66,45 +69,55 @@ class _Trees(NamedTuple):
     scores: NDArray[np.float32]  # of all the rows, with these trees and those before
 
 
+class _Round(NamedTuple):
+    trees: list[_Trees]  # each split's
+    gains: Floats  # shares by stretches of time
+
+    @property
+    def gain(self) -> float:
+        return float(self.gains.sum(axis=1).max())
+
+
 def score_forest(forest: Forest, coordinates: Coordinates, job: Job) -> NDArray[np.float32]:
     return _core.trees.score(**forest, table=coordinates, job=job)
 
 
 def grow_forest(
-    fit: Fit,
-    variables: list[Variable],
-    smooth: list[Floats],
-    starts: list[Floats],
-    least_errors: float,
+    fit: Fit, variables: list[Variable], smooth: list[Floats], constant: Floats, least_errors: float
 ) -> Grown | None:
-    """From each split's `starts`, if that gains `least_errors` standard errors on its `smooth`."""
+    """If it gains `least_errors` standard errors on each split's `smooth` scores."""
     held_out, booster = HeldOut(fit), _Booster(fit, variables)
-    scores = [np.asfortranarray(start, np.float32) for start in starts]
     tested = held_out.select(smooth)
     before = held_out.losses(tested)
-    grown: list[_Trees] = []
-    best, share, count, is_clear = 0.0, 0.0, 0, False
-    for rounds in range(1, _MOST_ROUNDS + 1):
-        grown += booster.grow(scores)
-        scores = [trees.scores for trees in grown[-len(scores) :]]
-        moves = held_out.select(scores) - tested
-        gains = before - [held_out.losses(tested + each * moves) for each in _SHARES]
-        is_clear |= any(is_beyond_chance(gain, least_errors) for gain in gains)
-        totals, last = gains.sum(axis=1), best
-        if totals.max() > best:
-            best, share, count = totals.max(), _SHARES[totals.argmax()], len(grown)
-        if rounds >= _FEWEST_ROUNDS and best <= (1 + _LEAST_PROGRESS) * last:
+
+    def grow_round(starts: list[NDArray[Any]]) -> _Round:
+        trees = booster.grow(starts)
+        moves = held_out.select([own.scores for own in trees]) - tested
+        return _Round(trees, before - [held_out.losses(tested + at * moves) for at in _SHARES])
+
+    firsts = {
+        temper: grow_round([constant + temper * (scores - constant) for scores in smooth])
+        for temper in _TEMPERS[fit.loss.is_categorical]
+    }
+    temper = max(firsts, key=lambda temper: firsts[temper].gain)
+    rounds, earlier = [firsts[temper]], 0.0
+    while len(rounds) < _MOST_ROUNDS:
+        if len(rounds) >= _FEWEST_ROUNDS and rounds[-1].gain <= (1 + _LEAST_PROGRESS) * earlier:
             break
-    if not is_clear:
+        earlier = max(earlier, rounds[-1].gain)
+        rounds.append(grow_round([trees.scores for trees in rounds[-1].trees]))
+    if not any(is_beyond_chance(gains, least_errors) for at in rounds for gains in at.gains):
         return None
-    share = min(_BAGGING * share, 1.0)
+    del rounds[np.argmax([each.gain for each in rounds]) + 1 :]
+    share = min(_BAGGING * _SHARES[rounds[-1].gains.sum(axis=1).argmax()], 1.0)
+    grown = [trees for each in rounds for trees in each.trees]
     forest = Forest(
         inputs=booster.inputs,
-        questions=np.concatenate([trees.questions for trees in grown[:count]]),
+        questions=np.concatenate([trees.questions for trees in grown]),
         depth=booster.depth,
-        values=np.concatenate([trees.values * (share / len(smooth)) for trees in grown[:count]]),
+        values=np.concatenate([trees.values * (share / len(smooth)) for trees in grown]),
     )
-    return Grown(forest, share, best)
+    return Grown(forest, 1 - share * (1 - temper), rounds[-1].gain)
 
 
 class _Booster:
@@ -124,7 +137,7 @@ class _Booster:
         if not fit.loss.has_constant_curvature:
             self._curvature = float(np.average(fit.derivatives().curvatures, weights=rows.weights))
 
-    def grow(self, scores: list[NDArray[np.float32]]) -> list[_Trees]:
+    def grow(self, scores: list[NDArray[Any]]) -> list[_Trees]:
         fit, plans = self._fit, [self._plan(weights) for weights in self._weights]
 
         def boost(split: int, job: Job) -> _Trees:
@@ -134,7 +147,7 @@ class _Booster:
                 table=fit.rows.table,
                 targets=fit.rows.targets,
                 weights=self._weights[split],
-                scores=scores[split],
+                scores=np.asfortranarray(scores[split], np.float32),
                 plan=plans[split],
                 job=job,
             )
