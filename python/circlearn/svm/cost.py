@@ -21,6 +21,9 @@ _LARGEST_COST = 100.0  # of an average row
 _MANY_LEVELS = 100_000
 _MOST_STEPS_DOWN = 8
 _ROWS_PER_WEIGHT = 20
+# From this many columns on, a fit is dear, and several times dearer at ten times the C.
+_WIDE = 40
+_WIDE_SCORED_SHARE, _FEWEST_SCORED = 0.45, 4500  # two of the four folds
 # A gain below this share of the loss, plus the same share of 0.1, is within the folds' noise.
 _WORTHWHILE = 0.002
 # With every row this far inside the margin, a lower C only shrinks the scores.
@@ -59,6 +62,8 @@ def rows_to_choose_on(kernel: Kernel, problem: Problem) -> tuple[float, float]:
     if has_exact_features(kernel):
         scored = max(20_000, len(problem.labels) / 20, _ROWS_PER_WEIGHT * problem.table.width)
         trained = max(scored, _ROWS_PER_WEIGHT * problem.table.one_hot_width)
+        if problem.table.width >= _WIDE:
+            scored = max(_WIDE_SCORED_SHARE * min(scored, len(problem.labels)), _FEWEST_SCORED)
     share = 1 / math.sqrt(2 * problem.classes)
     return share * trained, share * scored
 
@@ -90,9 +95,13 @@ def choose_cost(
         noise = gains.std() * math.sqrt(len(gains)) if step > than else 0.0
         return bool(gains.sum() > max(noise, _least_gain(losses[than])))
 
-    visit(0, 1)
-    direction = 1 if is_better(1, than=0) else -1
-    best: float = max(direction, 0)
+    if problem.table.width >= _WIDE:
+        visit(-1, 0)
+        direction = -1 if is_better(-1, than=0) else 1
+    else:
+        visit(0, 1)
+        direction = 1 if is_better(1, than=0) else -1
+    best: float = 0
     while -_MOST_STEPS_DOWN <= best + direction <= highest and is_better(best + direction, best):
         best += direction
     if best - 1 in losses and best + 1 in losses:
