@@ -49,9 +49,14 @@ def _draw(rows: int, angles: int, classes: int, series: bool, seed: int) -> tupl
     return np.hstack([degrees, numbers]), y
 
 
-def draw(shape: Shape, *, series: bool = False, seed: int = 0) -> tuple[Any, Any]:
+def draw(
+    shape: Shape, *, series: bool = False, target: str = "class", seed: int = 0
+) -> tuple[Any, Any]:
     """Angles in degrees and then two numbers; or series of 8 values for each angle, up to 512."""
     X, y = _draw(shape.rows, shape.angles, shape.classes, series, seed)
+    if target != "class":
+        y = 2 * y / shape.classes + np.sin(np.radians(X[:, 0])) * (X[:, -1] > 0)
+        y = y if target == "number" else (X[:, 0] + 60 * y) % 360
     names = [f"x{column}" for column in range(X.shape[1])]
     if shape.library == "pandas":
         return pd.DataFrame(X, columns=names), pd.Series(y)

@@ -1,10 +1,11 @@
-"""Each estimator of the sweep, beside the nearest thing that scikit-learn offers."""
+"""Each estimator of the sweep, beside the nearest thing that scikit-learn or LightGBM offers."""
 
 from functools import partial
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
+from lightgbm import LGBMClassifier, LGBMRegressor
 from numpy.polynomial import chebyshev
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.decomposition import PCA
@@ -19,6 +20,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC, LinearSVC
 
 import circlearn as cl
+from circlearn.base import count_threads
 
 from .sweep_data import MILLION, cos_sin
 
@@ -41,6 +43,7 @@ class Subject(NamedTuple):
     peer: Peer
     calls: tuple[str, ...] = SCORES
     rows: int = MILLION  # larger cases are left out
+    target: str = "class"  # or "number" or "angle"
 
     @property
     def takes_series(self) -> bool:
@@ -64,8 +67,43 @@ class ChebyshevByHand:
         return chebyshev.chebval(self.samples, X.T)
 
 
+class BoostedAngle:
+    """One regressor for the sine of an angle in degrees, and one for its cosine."""
+
+    def fit(self, X: Any, y: Any) -> "BoostedAngle":
+        waves = (wave(np.radians(np.asarray(y))) for wave in (np.sin, np.cos))
+        self.models = [LGBMRegressor(**_LIGHT).fit(X, wave) for wave in waves]
+        return self
+
+    def predict(self, X: Any) -> Any:
+        return np.degrees(np.arctan2(*(model.predict(X) for model in self.models))) % 360
+
+    predict_interval = predict
+
+
+_LIGHT = {"verbose": -1, "n_jobs": count_threads(None)}
 _wrapped = partial(FunctionTransformer, validate=True, check_inverse=False)
 _SVC = Peer("SVC", SVC(), 3000)
+
+
+def _self_tuning_models() -> list[Subject]:
+    classes = Peer("LGBMClassifier", LGBMClassifier(**_LIGHT), MILLION)
+    numbers = Peer("LGBMRegressor", LGBMRegressor(**_LIGHT), MILLION)
+    angles = Peer("LGBMRegressor on the sine and the cosine", BoostedAngle(), MILLION)
+    calls = ("fit", "predict")
+    return [
+        Subject(
+            "DirectionalClassifier", cl.DirectionalClassifier(), classes, (*calls, "predict_proba")
+        ),
+        Subject("DirectionalRegressor", cl.DirectionalRegressor(), numbers, calls, target="number"),
+        Subject(
+            "AngleRegressor",
+            cl.AngleRegressor(),
+            angles,
+            (*calls, "predict_interval"),
+            target="angle",
+        ),
+    ]
 
 
 def _support_vector_machines() -> list[Subject]:
@@ -136,4 +174,4 @@ def _series_models() -> list[Subject]:
 
 
 def subjects() -> list[Subject]:
-    return [*_support_vector_machines(), *_baselines(), *_series_models()]
+    return [*_self_tuning_models(), *_support_vector_machines(), *_baselines(), *_series_models()]

@@ -19,6 +19,7 @@ import circlearn as cl
 from circlearn import datasets, effects, plot
 from circlearn.dask import fit as dask_fit
 from circlearn.dask import predict as dask_predict
+from circlearn.metrics import angular_error
 
 from .sweep_data import Shape, cos_sin, draw, periods_of
 
@@ -56,6 +57,7 @@ def on_tables(shape: Shape) -> Iterator[Function]:
 def on_base_case(shape: Shape) -> Iterator[Function]:
     matplotlib.use("agg")
     yield from _effects(shape)
+    yield from _self_tuning_effects(shape)
     yield from _series_plots(shape)
     yield from _dask(shape)
     text = datasets.load_weather(as_frame=True).data.to_csv(index=False, float_format="%g").encode()
@@ -106,6 +108,36 @@ def _effects(shape: Shape) -> Iterator[Function]:
         "DecisionBoundaryDisplay and scatter",
         lambda: plot.decision_map(flat, angles, y),
         lambda: DecisionBoundaryDisplay.from_estimator(flat, angles).ax_.scatter(*angles.T, c=y),
+    )
+
+
+def _self_tuning_effects(shape: Shape) -> Iterator[Function]:
+    X, y = draw(shape, target="number")
+    model, sample = cl.DirectionalRegressor(periods_of(shape)).fit(X, y), X[:_SAMPLE_ROWS]
+    columns, pair = range(X.shape[1]), [0, X.shape[1] - 1]
+    yield Function(
+        "effects.contributions, regressor",
+        "predict, once for each column",
+        lambda: effects.contributions(model, X),
+        lambda: [model.predict(X) for _ in columns],
+    )
+    yield _plot(
+        "effects, regressor",
+        "PartialDependenceDisplay over 200 rows",
+        lambda: plot.effects(model, X),
+        lambda: PartialDependenceDisplay.from_estimator(model, sample, columns),
+    )
+    yield _plot(
+        "surface",
+        "PartialDependenceDisplay over 200 rows, 25 by 25",
+        lambda: plot.surface(model, X, pair),
+        lambda: PartialDependenceDisplay.from_estimator(model, sample, [pair], grid_resolution=25),
+    )
+    yield Function(
+        "metrics.angular_error",
+        "NumPy, unchecked",
+        lambda: angular_error(X[:, 0], X[:, 1], period=360),
+        lambda: np.abs((X[:, 0] - X[:, 1] + 180) % 360 - 180).mean(),
     )
 
 

@@ -6,9 +6,12 @@ from collections.abc import Callable, Iterator
 from copy import deepcopy
 from typing import Any, NamedTuple
 
-from sklearn.base import is_classifier
+import numpy as np
+from sklearn.base import is_classifier, is_regressor
 from sklearn.linear_model import SGDClassifier
 from sklearn.multiclass import OneVsOneClassifier
+
+from circlearn.metrics import angular_error
 
 from .harness import PAUSE
 from .sweep_data import Shape, cos_sin, draw, periods_of
@@ -50,6 +53,14 @@ def _median(run: Callable[[], Any], patience: float) -> float:
     return statistics.median(times)
 
 
+def _error(target: str, truth: Any, guesses: Any) -> str:
+    if target == "class":
+        return f"{np.mean(truth != guesses):.1%}"
+    if target == "number":
+        return f"{np.sqrt(np.mean(np.square(truth - guesses))):.3f}"
+    return f"{angular_error(truth, guesses, period=360):.1f}°"
+
+
 class Pair:
     """An estimator and its peer, set up for one case."""
 
@@ -78,16 +89,18 @@ class Pair:
             elif call != "fit" and (call != "fit_transform" or self.shape.rows > 1):
                 yield call, self._time(call, X)
 
-    def accuracies(self) -> tuple[float, float]:
-        """On new rows, once `measure` has run."""
+    def errors(self) -> str:
+        """Ours and the peer's on new rows, once `measure` has run."""
         X, y = self._draw(self.shape._replace(rows=_SCORED_ROWS), seed=2)
-        return self.model.score(X, y), self.peer.score(self._encode(X), y)
+        guesses = self.model.predict(X), self.peer.predict(self._encode(X))
+        return " and ".join(_error(self.subject.target, np.asarray(y), own) for own in guesses)
 
     def _draw(self, shape: Shape, seed: int) -> tuple[Any, Any]:
-        return draw(shape, series=self.subject.takes_series, seed=seed)
+        return draw(shape, series=self.subject.takes_series, target=self.subject.target, seed=seed)
 
     def _encode(self, X: Any) -> Any:
-        return cos_sin(X) if is_classifier(self.model) and not self.subject.takes_series else X
+        predicts = is_classifier(self.model) or is_regressor(self.model)
+        return cos_sin(X) if predicts and not self.subject.takes_series else X
 
     def _time(self, call: str, X: Any, *labels: Any) -> Result:
         nearest = (call, "decision_function", "predict_proba")

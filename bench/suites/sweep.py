@@ -7,7 +7,6 @@ import sys
 import warnings
 from collections import defaultdict
 
-from sklearn.base import is_classifier
 from sklearn.exceptions import ConvergenceWarning
 
 from ..harness import Check, Report, Settings, duration, table
@@ -20,6 +19,7 @@ from ..sweep_timing import Pair, Result, compare
 Results = dict[tuple[str, str], dict[str, Result]]
 
 QUICK_ROWS = 300
+SCORED = ("Base", "200 rows", "Million rows", "200 angles", "30 classes")
 FUNCTION_ROWS = 20_000  # a kernel matrix with a million rows would take gigabytes
 TIMED_IMPORT = """
 import time, sklearn.base, sklearn.metrics, sklearn.model_selection
@@ -48,9 +48,10 @@ problem solved by the fastest peers, see [smo](smo.md), [newton](newton.md) and
 
 
 UNEQUAL_WORK = """\
-Two peers do less than we do. With 200 angles, `SGDClassifier` stops far above the objective that
-`PegasosSVC` reaches, and `NeighborhoodComponentsAnalysis` stops after one step because its gradient
-has vanished."""
+LightGBM fits faster than the self-tuning models, usually to [a higher error](#peers).
+Two other peers do less than we do. With 200 angles, `SGDClassifier` stops far above the objective
+that `PegasosSVC` reaches, and `NeighborhoodComponentsAnalysis` stops after one step because its
+gradient has vanished."""
 
 
 def import_seconds(names: str, repeats: int) -> float:
@@ -60,7 +61,7 @@ def import_seconds(names: str, repeats: int) -> float:
 
 def sweep_estimators(shapes: dict[str, Shape], results: Results) -> str:
     """Fills `results`, and returns the table of peers."""
-    listed, accuracies = subjects(), {}
+    listed, errors = subjects(), {}
     for subject in listed:  # first calls import and allocate
         list(Pair(subject, Shape(rows=QUICK_ROWS)).measure())
     gc.freeze()  # or a collection that walks all the imported modules lands in one timing
@@ -70,14 +71,15 @@ def sweep_estimators(shapes: dict[str, Shape], results: Results) -> str:
                 pair = Pair(subject, shape)
                 for call, result in pair.measure():
                     results[subject.name, call][case] = result
-                if case == "Base" and is_classifier(subject.model) and "fit" in subject.calls:
-                    accuracies[subject.name] = "{:.1%} and {:.1%}".format(*pair.accuracies())
+                if case in SCORED and "predict" in subject.calls:
+                    errors[subject.name, case] = pair.errors()
 
     def describe(subject: Subject) -> list[str]:
         peer = subject.peer
-        return [subject.name, peer.name, f"{peer.rows:,}", accuracies.get(subject.name, "")]
+        scored = (errors.get((subject.name, case), "") for case in SCORED)
+        return [subject.name, peer.name, f"{peer.rows:,}", *scored]
 
-    header = ["Estimator", "Peer", "Peer's rows, at most", "Base accuracy, ours and the peer's"]
+    header = ["Estimator", "Peer", "Peer's rows, at most", *SCORED]
     return table(header, map(describe, listed))
 
 
@@ -172,6 +174,7 @@ def run(settings: Settings) -> Report:
         "## Data frames",
         grid(results, frames),
         "## Peers",
+        "Errors on new rows, ours and the peer's: the share of wrong classes, RMSE or mean arc.",
         peers,
         baselines,
     ]

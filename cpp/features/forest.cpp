@@ -3,7 +3,7 @@
 namespace circlearn::features {
 namespace {
 
-constexpr float kFirstCode = 4, kCodes = 244, kLastCode = 247, kGapCode = 252, kLevelStep = 4;
+constexpr float kFirstCode = 4, kCodes = 244, kLastCode = 247, kLevelStep = 4;
 // Round phases, such as whole hours, stay clear of the edges between codes.
 constexpr float kEdgeOffset = 0.37F;
 
@@ -18,14 +18,14 @@ void check_inputs(const TreeInputs& inputs, Index columns) {
 Lanes<Code> encode(const Lanes<float>& values, bool are_levels) {
   const float scale = are_levels ? kLevelStep : kCodes;
   const Lanes<float> codes = (kFirstCode + kEdgeOffset + scale * values).max(0).min(kLastCode);
-  return values.isNaN().select(kGapCode, codes).cast<int>().cast<Code>();
+  return values.isNaN().select(float{kGapCode}, codes).cast<int>().cast<Code>();
 }
 
 RowMatrixOf<float> score_forest(const TreeInputs& inputs, const Questions& questions, int depth,
                                 const Eigen::Ref<const RowMatrixOf<float>>& values,
                                 const Coordinates<float>& table, Team& team) {
   check_inputs(inputs, table.cols());
-  require(depth > 0 && depth <= kMostDepth && questions.cols() == 3 &&
+  require(depth > 0 && depth <= kMostDepth && questions.cols() == 4 &&
               (questions.col(0).array() >= 0).all() &&
               (questions.col(0).array() < inputs.rows()).all(),
           "a tree's question is out of range");
@@ -45,7 +45,7 @@ RowMatrixOf<float> score_forest(const TreeInputs& inputs, const Questions& quest
         Lanes<Code> leaves = Lanes<Code>::Zero();
         for (Index level = 0; level < depth; ++level) {
           const auto question = questions.row(tree * depth + level);
-          ask(codes.col(question[0]).data(), question[1], question[2], kTileRows, leaves.data());
+          ask(question.data(), codes.col(question[0]).data(), kTileRows, leaves.data());
         }
         const auto found = values.middleRows(tree << depth, Index{1} << depth);
         if (outputs == 1) {

@@ -10,23 +10,28 @@
 namespace circlearn::features {
 
 using Code = std::uint8_t;
+inline constexpr Code kGapCode = 252;
 inline constexpr int kMostDepth = 8;
 
 // A row (column, whether it holds levels) for each input.
 using TreeInputs = Eigen::Ref<const IntMatrix>;
-// A row (input, the arc's first code, its length) for each question.
+// A row (input, the arc's first code, its length, the code that a gap counts as) for each question.
 using Questions = Eigen::Ref<const IntMatrix>;
 
 void check_inputs(const TreeInputs& inputs, Index columns);
 
-// Phases and ranks take the codes 4 to 247, the commonest levels every fourth code, and gaps 252.
+// Phases and ranks take the codes 4 to 247, and the commonest levels every fourth code.
 Lanes<Code> encode(const Lanes<float>& values, bool are_levels);
 
 // Adds the answers to one more question to the numbers of some rows' leaves.
-inline void ask(const Code* __restrict codes, Code first, Code length, Index count,
+inline void ask(const std::int32_t* question, const Code* __restrict codes, Index count,
                 Code* __restrict leaves) {
+  const auto first = static_cast<Code>(question[1]);
+  const auto length = static_cast<Code>(question[2]);
+  const auto gap = static_cast<Code>(question[3]);
   for (Index row = 0; row < count; ++row) {
-    leaves[row] = 2 * leaves[row] + (static_cast<Code>(codes[row] - first) < length ? 1 : 0);
+    const Code code = codes[row] == kGapCode ? gap : codes[row];
+    leaves[row] = 2 * leaves[row] + (static_cast<Code>(code - first) < length ? 1 : 0);
   }
 }
 

@@ -289,3 +289,21 @@ def test_a_regular_time_step_hides_no_hours():
     y = (hours[:, 0] == 7) + np.random.default_rng(0).normal(0, 0.1, len(hours))
     model = DirectionalRegressor(24, interactions=None).fit(hours, y)
     assert_allclose(model.predict(hours[:24]), np.arange(24) == 7, atol=0.03)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_signal_survives_a_column_that_misleads_between_groups(seed):
+    (X, _, rng), groups = make_table(1000, seed), np.arange(1000) % 5
+    X["a"] += 3 * groups
+    y = X["speed"] + 3 * rng.normal(size=5)[groups] + rng.normal(0, 0.3, 1000)
+    model = DirectionalRegressor(PERIODS).fit(X, y, groups=groups)
+    assert (model.predict(X.assign(speed=0.5)) - model.predict(X.assign(speed=-0.5))).mean() > 0.6
+
+
+@pytest.mark.parametrize("levels", [12, 24, 50])
+def test_counts_for_each_level_give_its_rate(levels):
+    rng = np.random.default_rng(levels)
+    hits = rng.binomial(500, rng.uniform(0.1, 0.9, levels))
+    X = pd.DataFrame({"site": [f"site {number}" for number in range(levels)] * 2})
+    model = DirectionalClassifier().fit(X, np.repeat([1, 0], levels), [*hits, *(500 - hits)])
+    assert rms(model.predict_proba(X[:levels])[:, 1] - hits / 500) < 0.02

@@ -1,17 +1,14 @@
-"""The joint term's trees: the core against NumPy and a search of every cut, and what they add."""
+"""The joint term's trees: the core against NumPy and a search of every cut."""
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 from scipy.special import expit, softmax
-from sklearn.metrics import log_loss
 
-from circlearn import AngleRegressor, DirectionalClassifier, DirectionalRegressor, _core
+from circlearn import _core
 from circlearn.additive.examples import Loss
 from circlearn.additive.trees import TreePlan
 from circlearn.base import Job
-from circlearn.effects import contributions
-from switched_rows import PERIODS, make_switch
 
 JOB, ROWS, DEPTH, RATE, RIDGE = Job(2), 333, 3, 0.5, 2.0
 INPUTS = np.array([[0, False], [1, False], [2, True]], np.int32)
@@ -46,9 +43,9 @@ def boost(name, trees):
     return _core.trees.boost(Loss(name), INPUTS, table, targets, weights, scores, plan, JOB)
 
 
-def answers(table, column, first, length):
+def answers(table, column, first, length, gap=252):
     codes = np.floor(4.37 + table[:, column] * (4 if INPUTS[column, 1] else 244)).clip(0, 247)
-    return (np.nan_to_num(codes, nan=252) - first) % 256 < length
+    return (np.nan_to_num(codes, nan=gap) - first) % 256 < length
 
 
 def leaves_of(table, questions):
@@ -93,47 +90,3 @@ def test_a_forest_scores_as_its_training_did(name):
     expected = sum(own[leaves_of(table, asked)] for asked, own in trees)
     assert_allclose(scores - start, expected, atol=1e-5)
     assert_allclose(_core.trees.score(INPUTS, questions, DEPTH, values, table, JOB), expected, 1e-5)
-
-
-def rms(errors):
-    return np.sqrt(np.mean(np.square(errors)))
-
-
-@pytest.mark.parametrize("loss", ["squared_error", "poisson", "gamma", "quantile"])
-def test_trees_sharpen_a_switch_on_an_arc_through_north(loss):
-    (X, is_on, rng), (new, truth, _) = make_switch(3000), make_switch(3000, seed=1)
-    model = DirectionalRegressor(PERIODS, loss=loss).fit(X, rng.gamma(100, (1 + 3 * is_on) / 100))
-    error = rms(model.predict(new) - (1 + 3 * truth))
-    del model.scorer_["forest"]
-    assert error < 0.75 * rms(model.predict(new) - (1 + 3 * truth))
-
-
-@pytest.mark.parametrize("classes", [2, 5])
-def test_trees_lower_the_log_loss_and_belong_to_the_joint_term(classes):
-    def make(seed):
-        X, is_on, rng = make_switch(3000, seed)
-        is_usual = rng.random(3000) < 0.9
-        return X, np.where(is_usual, is_on, rng.integers(classes, size=3000))
-
-    (X, y), (new, labels) = make(0), make(1)
-    model = DirectionalClassifier(PERIODS, n_jobs=1).fit(X, y)
-    threaded = DirectionalClassifier(PERIODS, n_jobs=3).fit(X, y)
-    assert_array_equal(model.scorer_["forest"]["values"], threaded.scorer_["forest"]["values"])
-    pairs = DirectionalClassifier(PERIODS, interactions="pairs").fit(X, y)
-    assert "forest" not in pairs.scorer_
-    assert log_loss(labels, model.predict_proba(new)) < log_loss(labels, pairs.predict_proba(new))
-
-
-def test_contributions_include_the_trees():
-    X, is_on, rng = make_switch(2000)
-    model = DirectionalRegressor(PERIODS).fit(X, 50 * is_on + rng.normal(7, 1, 2000))
-    assert "forest" in model.scorer_
-    parts = contributions(model, X)
-    assert_allclose(parts.values.sum(axis=1).ravel() + parts.intercept, model.predict(X), atol=0.01)
-
-
-def test_an_angle_switches_too():
-    (X, is_on, rng), (new, truth, _) = make_switch(3000), make_switch(3000, seed=1)
-    model = AngleRegressor(PERIODS).fit(X, 150 * is_on + rng.normal(0, 10, 3000))
-    assert "forest" in model.scorer_
-    assert model.score(new, 150 * truth) > 0.8

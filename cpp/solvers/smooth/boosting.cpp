@@ -20,6 +20,7 @@ class Booster {
           const features::Coordinates<float>& scores, const TreePlan& plan)
       : loss_(loss),
         plan_(plan),
+        given_rows_(table.rows()),
         rows_(kTileRows * ceil_div(table.rows(), kTileRows)),
         outputs_(scores.cols()),
         codes_(rows_, inputs.rows()),
@@ -27,7 +28,8 @@ class Booster {
         weights_(padded(weights)),
         scores_(padded(scores)),
         derivatives_(rows_, outputs_ + 1),
-        leaves_(rows_) {
+        leaves_(rows_),
+        has_gaps_(inputs.rows()) {
     for (Index input = 0; input < inputs.rows(); ++input) {
       if (!(plan.candidates.array() == input).any()) continue;
       for (Index begin = 0; begin < rows_; begin += kTileRows) {
@@ -35,6 +37,7 @@ class Booster {
             features::encode(load_lanes<float>(table.col(inputs(input, 0)), begin, table.rows()),
                              inputs(input, 1) != 0);
       }
+      has_gaps_[input] = (codes_.col(input) == features::kGapCode && weights_ > 0).any();
     }
   }
 
@@ -42,11 +45,14 @@ class Booster {
     differentiate();
     auto questions = trees.questions.middleRows(tree * plan_.depth, plan_.depth);
     questions = choose_questions(draw_sample(tree), plan_.depth, plan_.ridge);
+    // Where training had no gaps, each tree reads one as another row's value. So the trees' sum
+    // averages over the column.
+    const auto stand_in = static_cast<Index>(plan_.draws[tree] * static_cast<double>(given_rows_));
     leaves_.setZero();
     for (auto question : questions.rowwise()) {
       question[0] = plan_.candidates(tree, question[0]);
-      features::ask(codes_.col(question[0]).data(), question[1], question[2], rows_,
-                    leaves_.data());
+      if (!has_gaps_[question[0]]) question[3] = codes_(stand_in, question[0]);
+      features::ask(question.data(), codes_.col(question[0]).data(), rows_, leaves_.data());
     }
     trees.values.middleRows(tree << plan_.depth, Index{1} << plan_.depth) = take_newton_step();
   }
@@ -139,6 +145,7 @@ class Booster {
 
   const Loss& loss_;
   const TreePlan& plan_;
+  Index given_rows_;
   Index rows_;
   Index outputs_;
   CodeMatrix codes_;
@@ -147,6 +154,7 @@ class Booster {
   Eigen::ArrayXXf scores_;
   Eigen::ArrayXXf derivatives_;  // weighted: each output's slopes, and then the curvatures
   Eigen::ArrayX<Code> leaves_;
+  std::vector<bool> has_gaps_;
 };
 
 }  // namespace
@@ -171,7 +179,7 @@ Trees boost_trees(const Loss& loss, const features::TreeInputs& inputs,
               (plan.draws.array() < 1).all(),
           "the plan does not fit the trees");
   Booster booster(loss, inputs, table, targets, weights, scores, plan);
-  Trees trees{features::IntMatrix(count * plan.depth, 3),
+  Trees trees{features::IntMatrix(count * plan.depth, 4),
               RowMatrixOf<float>(count << plan.depth, outputs),
               {}};
   for (Index tree = 0; tree < count; ++tree) {

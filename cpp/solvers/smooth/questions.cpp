@@ -73,7 +73,7 @@ features::IntMatrix choose_questions(const TreeSample& sample, int depth, float 
   std::vector<Pairs> histograms(derivatives.size());
   std::vector<std::uint16_t> cells(rows);
   std::vector<Code> leaves(rows);
-  features::IntMatrix questions = features::IntMatrix::Zero(depth, 3);
+  features::IntMatrix questions = features::IntMatrix::Zero(depth, 4);
   for (Index level = 0; level < depth; ++level) {
     std::vector<char> has_rows(Index{1} << level);
     for (const Code leaf : leaves) has_rows[leaf] = 1;
@@ -97,11 +97,12 @@ features::IntMatrix choose_questions(const TreeSample& sample, int depth, float 
         int last = bin;
         while (last + 2 < kBins && gains[last + 1] == gain) ++last;
         best = gain;
-        questions.row(level) << candidate, origin, kCodesPerBin * (bin + last + 2) / 2;
+        questions.row(level) << candidate, origin, kCodesPerBin * (bin + last + 2) / 2,
+            features::kGapCode;
       }
     }
-    features::ask(sample.codes.col(questions(level, 0)).data(), questions(level, 1),
-                  questions(level, 2), rows, leaves.data());
+    features::ask(questions.row(level).data(), sample.codes.col(questions(level, 0)).data(), rows,
+                  leaves.data());
   }
   return questions;
 }

@@ -14,7 +14,7 @@ struct TreeSample {
   MatrixOf<float> derivatives;  // weighted: an odd number of columns of slopes, and the curvatures
 };
 
-// A row (candidate, first code, length) for each level. Each maximises Σ slopes² / (curvature +
+// Of the candidates, by their positions. Each maximises Σ slopes² / (curvature +
 // `ridge`) over the leaves that it makes.
 features::IntMatrix choose_questions(const TreeSample& sample, int depth, float ridge);
 

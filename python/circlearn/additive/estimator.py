@@ -20,7 +20,7 @@ from .examples import Examples, Loss
 from .fitting import Fit
 from .model import Scorer, SmoothModel, list_parts, permutation_relevances, term_deviations
 from .newton import Measure, measure_rows
-from .splits import Splits, is_auto, read_counts, split_by, split_by_runs
+from .splits import Splits, deal_counts, is_auto, read_counts, split_by, split_by_runs
 from .terms import Terms, describe, make_design
 from .training import SAMPLE_ROWS, Interactions, Task, Trained, Whole, train
 from .uncertainty import draw_errors
@@ -121,9 +121,9 @@ class SmoothEstimator(TabularEstimator):
 
         `rows` are all the rows, if they are at hand. They give finer bands.
         """
-        fit, (kept, forest) = trained
+        fit, (kept, shift, forest) = trained
         weights = kept * fit.design.raw_weights(weights=fit.weights).astype(np.float64)
-        weights[0] += (1 - kept) * response.intercepts
+        weights[0] += shift
         self.scorer_ = Scorer(
             scales=scales,
             terms=describe(fit.basis, fit.terms),
@@ -161,14 +161,18 @@ class SmoothEstimator(TabularEstimator):
         used, table = np.flatnonzero(given.weights), given.table
         weights, dependence = given.weights[used] / given.weights.max(), given.dependence.take(used)
         distinct = _count_distinct(table, response.targets, used)
-        total = len(used)
-        if response.labels is not None and dependence.groups is None and total <= SAMPLE_ROWS:
-            groups, total = read_counts(
-                take_rows(table, used), response.labels[used], given.weights[used]
-            )
-            dependence = dependence._replace(groups=groups)
         labels = np.zeros(len(used), np.int32) if response.labels is None else response.labels[used]
-        if is_auto(self.cv):
+        groups, copies = dependence.groups, None
+        if response.labels is not None and groups is None and len(used) <= SAMPLE_ROWS:
+            groups, copies = read_counts(take_rows(table, used), labels, given.weights[used])
+        total, dependence = (
+            len(used) if copies is None else copies.sum(),
+            dependence._replace(groups=groups),
+        )
+        if is_auto(self.cv) and copies is not None and distinct >= _FEWEST_ROWS:
+            rows, shares, parts, splits = deal_counts(labels, copies, dependence, random)
+            used, weights, labels = used[rows], weights[rows] * shares, labels[rows]
+        elif is_auto(self.cv):
             parts, splits = split_by_runs(labels, dependence, random)
         else:
             y = response.targets[:, 0] if response.labels is None else response.labels
@@ -217,6 +221,8 @@ def make_examples(
     sizes: Rows,
 ) -> Examples:
     """Of these `rows` of the first two arrays, which come in parts of these `sizes`."""
+    if len(rows) > len(coordinates):
+        coordinates = np.pad(coordinates, ((0, len(rows) - len(coordinates)), (0, 0)))
     for column in coordinates.T:  # in place, to hold the table only once more
         column[: len(rows)] = column[rows]
     return Examples(

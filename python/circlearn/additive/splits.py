@@ -9,7 +9,18 @@ from sklearn.utils import indexable
 
 from ..base import Floats, Ints, check_choice
 from ..columns import Table
-from ..folds import FOLDS, NEVER, Dependence, Rows, assign_runs, count_copies, find_cells, fold_of
+from ..folds import (
+    FOLDS,
+    NEVER,
+    Dependence,
+    Holdout,
+    Rows,
+    assign_runs,
+    count_copies,
+    find_cells,
+    fold_of,
+    hold_out,
+)
 
 # Each part has a Hessian of its own.
 MAX_SPLITS, MAX_PARTS = 10, 32
@@ -26,7 +37,10 @@ def split_by_runs(
     labels: Ints, dependence: Dependence, random: np.random.Generator, sizes: Floats | None = None
 ) -> tuple[NDArray[Any], Splits]:
     """Each row's part, and the splits. In a sample, `sizes` are the rows that each stands for."""
-    folds = fold_of(assign_runs(labels, dependence, random, sizes))
+    return _split_folds(fold_of(assign_runs(labels, dependence, random, sizes)))
+
+
+def _split_folds(folds: NDArray[np.int8]) -> tuple[NDArray[Any], Splits]:
     parts = np.where(folds == NEVER, np.int8(FOLDS), folds)
     counts = np.bincount(parts)
     is_tested = (counts[:FOLDS] > 0) & (counts[:FOLDS] < len(parts))
@@ -34,17 +48,33 @@ def split_by_runs(
     return parts, Splits(1 - test, test)
 
 
-def read_counts(table: Table, labels: Ints, weights: Floats) -> tuple[Ints | None, int]:
-    """For a table of counts: groups that keep each cell whole, and how many rows it stands for.
+def read_counts(
+    table: Table, labels: Ints, weights: Floats
+) -> tuple[Ints | None, NDArray[np.int64] | None]:
+    """For a table of cells' shares, groups that keep each cell whole; for one of counts, those.
 
     Otherwise a held-out row would be predicted from its twin of another class.
     """
     copies = count_copies(table, labels, weights)
     if (copies == 1).all():
-        return None, len(labels)
+        return None, None
+    if not (weights % 1).any():
+        return None, copies
     cells = find_cells(table)
     groups = np.where(np.isin(cells, cells[copies > 1]), cells, -1 - np.arange(len(cells)))
-    return groups.astype(np.int32), len(labels) if (weights % 1).any() else int(copies.sum())
+    return groups.astype(np.int32), None
+
+
+def deal_counts(
+    labels: Ints, copies: NDArray[np.int64], dependence: Dependence, random: np.random.Generator
+) -> tuple[Rows, Floats, NDArray[Any], Splits]:
+    """A row recurs in each fold that gets some of its count: the rows, their shares and parts."""
+    folds = fold_of(assign_runs(labels, dependence, random, copies=copies))
+    never = np.flatnonzero(folds == NEVER)
+    pieces = [*hold_out(folds, copies, FOLDS, random), Holdout(never, np.ones(len(never)))]
+    rows, shares = map(np.concatenate, zip(*pieces, strict=True))
+    numbers = np.array([*range(len(pieces) - 1), NEVER], np.int8)
+    return rows, shares, *_split_folds(numbers.repeat([len(piece.rows) for piece in pieces]))
 
 
 def is_auto(cv: Any) -> bool:

@@ -8,13 +8,13 @@ import numpy as np
 from ..base import Floats, Job
 from . import surfaces
 from .coordinates import Variable
-from .correction import Correction, correct
 from .curves import count_functions, make_basis, make_curves, make_intercept
 from .examples import Derivatives, Examples, Loss, differentiate
 from .fitting import Fit, Passes
 from .held_out import HeldOut, is_beyond_chance
 from .joint import count_inputs, learn_metric, list_inputs, make_joint
 from .model import term_deviations
+from .refinement import Refinement, refine
 from .splits import Splits
 from .terms import Term
 from .trees import MOST_INPUTS
@@ -61,7 +61,7 @@ class Whole(NamedTuple):
 
 class Trained(NamedTuple):
     fit: Fit
-    correction: Correction
+    refinement: Refinement
 
 
 def train(
@@ -75,13 +75,13 @@ def train(
     """Without any splits, every term keeps its usual prior, and there is no joint term."""
     fit = _fit_terms(task, rows, splits, whole, random, job)
     if not len(splits.train):
-        return Trained(fit, Correction())
+        return Trained(fit, Refinement())
     asked: list[int] = []
     if task.interactions == "auto":
         varied = (at for at, own in enumerate(fit.basis.members) if len(own))
         asked = list(dict.fromkeys([*_rank_variables(fit), *varied]))[:MOST_INPUTS]
     errors = _GROUP_ERRORS if task.has_groups else _TREE_ERRORS
-    return Trained(fit, correct(fit, task.intercepts, [task.variables[at] for at in asked], errors))
+    return Trained(fit, refine(fit, task.intercepts, [task.variables[at] for at in asked], errors))
 
 
 def _fit_terms(

@@ -20,14 +20,14 @@ MOST_INPUTS = 256
 _ROUND_TREES, _FEWEST_ROUNDS, _MOST_ROUNDS = 12, 3, 6
 _LEAST_PROGRESS = 0.05  # the share that a further round must add to the gain
 _RATE, _MOST_DEPTH, _ROWS_PER_LEAF = 0.5, 8, 10
+_MOST_VALUES = 3072  # of one tree: its leaves times the outputs
 # A leaf is shrunk as by this many rows that ask for no change. A label's curvature is about 0.2.
 _RIDGE_ROWS, _LABEL_CURVATURE = 5.0, 0.2
 # A tree's questions are chosen on some rows and variables: more variables, if the rows are few.
 _MOST_ROWS, _SHARE_OF_ROWS, _FEWEST_CANDIDATES, _CELLS = 3000, 0.6, 20, 12_000
 _SKETCHES = 3  # the mixtures of many outputs that choose the questions
-# Smooth scores hide the thresholds that they have blurred, and confident log-odds leave no slope to
-# follow. So the trees start from one of these shares of them: for a number, and for a label.
-_TEMPERS = (1.0, 0.3), (0.6,)
+# Confident log-odds leave no slope to follow, so the trees start from this share of them.
+_TEMPER = 0.6
 _SHARES = (0.15, 0.3, 0.5, 0.75, 1.0)  # of the trees, that may be kept
 # The splits' mean varies less than each one's trees, so more of it is kept.
 _BAGGING = 1.7
@@ -57,20 +57,20 @@ class TreePlan(NamedTuple):
     sketches: NDArray[np.float32]
 
 
-class Grown(NamedTuple):
+class Boosted(NamedTuple):
     forest: Forest
     kept: float  # of the smooth scores' distance from the constant
     gain: float  # in the held-out loss
 
 
-class _Trees(NamedTuple):
+class _SplitTrees(NamedTuple):
     questions: Ints
     values: NDArray[np.float32]
     scores: NDArray[np.float32]  # of all the rows, with these trees and those before
 
 
 class _Round(NamedTuple):
-    trees: list[_Trees]  # each split's
+    trees: list[_SplitTrees]  # each split's
     gains: Floats  # shares by stretches of time
 
     @property
@@ -84,7 +84,7 @@ def score_forest(forest: Forest, coordinates: Coordinates, job: Job) -> NDArray[
 
 def grow_forest(
     fit: Fit, variables: list[Variable], smooth: list[Floats], constant: Floats, least_errors: float
-) -> Grown | None:
+) -> Boosted | None:
     """If it gains `least_errors` standard errors on each split's `smooth` scores."""
     held_out, booster = HeldOut(fit), _Booster(fit, variables)
     tested = held_out.select(smooth)
@@ -95,12 +95,8 @@ def grow_forest(
         moves = held_out.select([own.scores for own in trees]) - tested
         return _Round(trees, before - [held_out.losses(tested + at * moves) for at in _SHARES])
 
-    firsts = {
-        temper: grow_round([constant + temper * (scores - constant) for scores in smooth])
-        for temper in _TEMPERS[fit.loss.is_categorical]
-    }
-    temper = max(firsts, key=lambda temper: firsts[temper].gain)
-    rounds, earlier = [firsts[temper]], 0.0
+    temper, earlier = _TEMPER if fit.loss.is_categorical else 1.0, 0.0
+    rounds = [grow_round([constant + temper * (scores - constant) for scores in smooth])]
     while len(rounds) < _MOST_ROUNDS:
         if len(rounds) >= _FEWEST_ROUNDS and rounds[-1].gain <= (1 + _LEAST_PROGRESS) * earlier:
             break
@@ -117,7 +113,7 @@ def grow_forest(
         depth=booster.depth,
         values=np.concatenate([trees.values * (share / len(smooth)) for trees in grown]),
     )
-    return Grown(forest, 1 - share * (1 - temper), rounds[-1].gain)
+    return Boosted(forest, 1 - share * (1 - temper), rounds[-1].gain)
 
 
 class _Booster:
@@ -126,8 +122,8 @@ class _Booster:
     def __init__(self, fit: Fit, variables: list[Variable]) -> None:
         self._fit, rows, is_label = fit, fit.rows, fit.loss.is_categorical
         # A label says less than a number.
-        most_depth, leaves = _MOST_DEPTH - is_label, len(rows.weights) / _ROWS_PER_LEAF
-        self.depth = int(np.clip(np.log2(leaves), 1, most_depth))
+        leaves = min(len(rows.weights) / _ROWS_PER_LEAF, _MOST_VALUES / fit.outputs)
+        self.depth = int(np.clip(np.log2(leaves), 1, _MOST_DEPTH - is_label))
         self.inputs = np.array([(at.column, at.kind == "category") for at in variables], np.int32)
         self._is_angle = np.array([variable.kind == "angle" for variable in variables])
         # A variable is a candidate more often, the stronger its curve and the more it was asked.
@@ -137,10 +133,10 @@ class _Booster:
         if not fit.loss.has_constant_curvature:
             self._curvature = float(np.average(fit.derivatives().curvatures, weights=rows.weights))
 
-    def grow(self, scores: list[NDArray[Any]]) -> list[_Trees]:
+    def grow(self, scores: list[NDArray[Any]]) -> list[_SplitTrees]:
         fit, plans = self._fit, [self._plan(weights) for weights in self._weights]
 
-        def boost(split: int, job: Job) -> _Trees:
+        def boost(split: int, job: Job) -> _SplitTrees:
             found = _core.trees.boost(
                 loss=fit.loss,
                 inputs=self.inputs,
@@ -151,7 +147,7 @@ class _Booster:
                 plan=plans[split],
                 job=job,
             )
-            return _Trees(*found)
+            return _SplitTrees(*found)
 
         grown = run_tasks(boost, range(len(plans)), fit.job)
         for trees in grown:
