@@ -17,6 +17,7 @@ from .trees import Forest, grow_forest, score_forest
 _CHANCE_GAIN, _MEMORISED_GAIN = 4.0, 60.0
 _LEAST_BELIEF = 0.25  # a short table cannot prove a real signal either
 _LEVELLING_STEPS = 3
+_TINY = 1e-30  # one row may have all the weight that single precision can see
 
 
 class Refinement(NamedTuple):
@@ -46,7 +47,7 @@ def _believe(fit: Fit, smooth: list[Floats], tree_gain: float) -> float:
     if not fit.splits.test.any(axis=0).all():
         return 1.0  # it may be in the rows that nothing tested
     flat = [
-        np.broadcast_to(np.average(scores, 0, weights), scores.shape)
+        np.broadcast_to(np.average(scores, 0, weights + _TINY), scores.shape)
         for scores, weights in zip(smooth, fit.split_row_weights(), strict=True)
     ]
     held_out = HeldOut(fit)
