@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "support/hints.hpp"
+
 namespace circlearn::additive {
 namespace {
 
@@ -79,7 +81,7 @@ void LookupBlock::add_scores(const VectorView& weights, Vector& scores, Team& te
     double* __restrict sums = scores.data() + begin;
     Index i = 0;
     for (; weights.size() > kCachedEntries && i + kAhead < count; ++i) {
-      Eigen::internal::prefetch(values + (slots[i + kAhead] >> 1));
+      prefetch(values + (slots[i + kAhead] >> 1));
       sums[i] += negate_if_odd(values[slots[i] >> 1], slots[i]);
     }
     for (; i < count; ++i) sums[i] += negate_if_odd(values[slots[i] >> 1], slots[i]);
@@ -98,7 +100,7 @@ void LookupBlock::add_sums(const Vector& beta, VectorSpan sums, Team& /*team*/) 
     const auto entry_of = [&](Index row) {
       return (slots[row] >> 1) & (63U | -std::uint32_t{beta[row] != 0});
     };
-    Eigen::internal::prefetch(into + entry_of(i + kAhead));
+    prefetch(into + entry_of(i + kAhead));
     into[entry_of(i)] += negate_if_odd(beta[i], slots[i]);
   }
   for (; i < beta.size(); ++i) into[slots[i] >> 1] += negate_if_odd(beta[i], slots[i]);

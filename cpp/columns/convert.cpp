@@ -71,7 +71,8 @@ Index rescale(const LinearRules& rules, Index column, const double* values, Inde
   const double offset = rules.offset[column];
   const double scale = rules.scale[column];
   const auto is_usable = [keeps_gaps = std::isnan(mean)](double value) {
-    return (std::abs(value) <= kLargestScaled) | (keeps_gaps & std::isnan(value));
+    const bool is_kept_gap = keeps_gaps & std::isnan(value);
+    return (std::abs(value) <= kLargestScaled) | is_kept_gap;
   };
   Index usable = 0;
   for (Index row = 0; row < count; ++row) {

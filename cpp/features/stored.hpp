@@ -2,6 +2,7 @@
 #pragma once
 
 #include "features/term.hpp"
+#include "support/hints.hpp"
 
 namespace circlearn::features {
 
@@ -19,7 +20,7 @@ class Stored final : public Term<Scalar> {
       // The processor cannot foresee reads that hop from column to column.
       if (column + kAhead < count_) {
         for (Index row = 0; row < rows.count(); row += kCacheLine) {
-          Eigen::internal::prefetch(rows.table.col(column + kAhead).data() + rows.begin + row);
+          prefetch(rows.table.col(column + kAhead).data() + rows.begin + row);
         }
       }
       if (rows.count() == kTileRows) {

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "support/arrays.hpp"
+#include "support/hints.hpp"
 
 namespace circlearn {
 
@@ -41,7 +42,7 @@ inline void write_harmonics(const double* turns, Eigen::Ref<Matrix> waves) {
     const double *last_cosines = waves.col(column - 2).data(),
                  *last_sines = waves.col(column - 1).data();
     double *cosines = waves.col(column).data(), *sines = waves.col(column + 1).data();
-#pragma GCC ivdep
+    CIRCLEARN_INDEPENDENT
     for (Index i = 0; i < waves.rows(); ++i) {
       cosines[i] = last_cosines[i] * first_cosines[i] - last_sines[i] * first_sines[i];
       sines[i] = last_sines[i] * first_cosines[i] + last_cosines[i] * first_sines[i];

@@ -6,6 +6,7 @@
 
 #include "lvq/activation.hpp"
 #include "lvq/geometry.hpp"
+#include "support/hints.hpp"
 
 namespace circlearn::lvq {
 
@@ -174,7 +175,7 @@ inline void Block::differentiate_shared(const RowMatrixView& rows, Derivatives& 
     double* by_wrong = sums.images.row(match.prototype[1]).data();
     double* example = projected_.row(row).data();
     const Index image = layout_.image;
-#pragma GCC ivdep
+    CIRCLEARN_INDEPENDENT
     for (Index k = 0; k < image; ++k) {
       const double towards = right_pull * (example[k] - right[k]);
       const double away = wrong_pull * (example[k] - wrong[k]);

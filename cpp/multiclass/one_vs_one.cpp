@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/hints.hpp"
+
 namespace circlearn {
 
 OneVsOne::OneVsOne(const IntVectorView& labels, const VectorView& weights, Index classes,
@@ -47,7 +49,7 @@ RowMatrix vote(const MatrixView& pair_scores, Index classes, Team& team) {
       const double* scores = pair_scores.col(pair).data() + begin;
       double *first_lead = &lead(0, first), *first_confidence = &confidence(0, first);
       double *second_lead = &lead(0, second), *second_confidence = &confidence(0, second);
-#pragma GCC ivdep
+      CIRCLEARN_INDEPENDENT
       for (Index i = 0; i < count; ++i) {
         const double sign = (scores[i] > 0 ? 1.0 : 0.0) - (scores[i] < 0 ? 1.0 : 0.0);
         first_lead[i] -= sign;

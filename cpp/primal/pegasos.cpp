@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "primal/tiles.hpp"
+#include "support/hints.hpp"
 #include "support/shuffle.hpp"
 
 namespace circlearn::primal {
@@ -127,7 +128,7 @@ class PegasosDescent {
       const Lanes* features = tiles_.features(tile);
       const Lanes* upcoming = tiles_.features(offset + kLanes < end ? tile + 1 : next / kLanes);
       for (Index lane = 0; lane < std::min(features_, kFetchedFeatures) * kLanes; lane += 16) {
-        Eigen::internal::prefetch(upcoming->data() + lane);
+        prefetch(upcoming->data() + lane);
       }
       for (Index j = 0; j < features_; ++j) pulls_[j] += dot(pull, features[j]);
       pulls_[features_] += pull.sum();
