@@ -27,7 +27,8 @@ struct Moments {
     const double step = other.mean - mean;
     const double within = std::sqrt(share) * deviation;
     const double other_within = std::sqrt(other_share) * other.deviation;
-    deviation = std::hypot(within, other_within, std::sqrt(share * other_share) * step);
+    // libc++ 16 lets the hypot of three numbers overflow.
+    deviation = std::hypot(std::hypot(within, other_within), std::sqrt(share * other_share) * step);
     mean += other_share * step;
     weight = total;
     rows += other.rows;
