@@ -36,3 +36,32 @@ import functools, sys, tomllib
 with open("pyproject.toml", "rb") as file:
     print(*functools.reduce(dict.get, sys.argv[1:], tomllib.load(file)), sep="\n")' "$@"
 }
+
+# debian_packages NAME...: installs those that are missing.
+debian_packages() {
+  local name missing=() as_root=()
+  for name; do
+    [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$name" 2>/dev/null) == installed ]] ||
+      missing+=("$name")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  if ! type "${as_root[@]}" apt-get &>/dev/null; then
+    echo "This step needs the Debian packages ${missing[*]}, or apt-get and root to install them." >&2
+    return 1
+  fi
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# conda_python FOLDER VERSION [OPTION...]: installs conda-forge's Python there.
+conda_python() {
+  if ! type micromamba &>/dev/null; then
+    echo "This step needs micromamba on the path, to install Python $2 from conda-forge." >&2
+    return 1
+  fi
+  rm -rf "$1"
+  micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge \
+    "python=$2" "${@:3}"
+}
