@@ -20,7 +20,7 @@ from switched_rows import make_switch
 
 FOLDER = Path(__file__).parent / "saved_models"
 # The usual rows are too few to grow trees on.
-WITH_TREES = "DirectionalRegressor.trees"
+WITH_TREES = "regressor.trees"
 KINDS = [*ALL, WITH_TREES]
 
 

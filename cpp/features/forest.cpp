@@ -10,13 +10,15 @@ constexpr float kEdgeOffset = 0.37F;
 }  // namespace
 
 void check_inputs(const TreeInputs& inputs, Index columns) {
-  require(inputs.cols() == 2 && (inputs.col(0).array() >= 0).all() &&
+  require(inputs.cols() == 3 && (inputs.col(0).array() >= 0).all() &&
               (inputs.col(0).array() < columns).all(),
           "a tree's input is out of range");
 }
 
-Lanes<Code> encode(const Lanes<float>& values, bool are_levels) {
-  const float scale = are_levels ? kLevelStep : kCodes;
+Lanes<Code> encode(const TileRows<float>& rows, const std::int32_t* input) {
+  Lanes<float> values = rows.column(input[0]) - static_cast<float>(input[2]) * 0x1p-24F;
+  if (input[2] != 0) values = (values < 0).select(values + 1, values);
+  const float scale = input[1] != 0 ? kLevelStep : kCodes;
   const Lanes<float> codes = (kFirstCode + kEdgeOffset + scale * values).max(0).min(kLastCode);
   return values.isNaN().select(float{kGapCode}, codes).cast<int>().cast<Code>();
 }
@@ -38,7 +40,7 @@ RowMatrixOf<float> score_forest(const TreeInputs& inputs, const Questions& quest
     for (Index begin = first; begin < first + count; begin += kTileRows) {
       const TileRows<float> rows{table, begin, first + count};
       for (Index input = 0; input < inputs.rows(); ++input) {
-        codes.col(input) = encode(rows.column(inputs(input, 0)), inputs(input, 1) != 0);
+        codes.col(input) = encode(rows, inputs.row(input).data());
       }
       auto own = sums.middleRows(begin, rows.count());
       for (Index tree = 0; tree < trees; ++tree) {

@@ -13,7 +13,7 @@ using Code = std::uint8_t;
 inline constexpr Code kGapCode = 252;
 inline constexpr int kMostDepth = 8;
 
-// A row (column, whether it holds levels) for each input.
+// A row (column, whether it holds levels, its zero in 2⁻²⁴ turns) for each input.
 using TreeInputs = Eigen::Ref<const IntMatrix>;
 // A row (input, the arc's first code, its length, the code that a gap counts as) for each question.
 using Questions = Eigen::Ref<const IntMatrix>;
@@ -21,7 +21,7 @@ using Questions = Eigen::Ref<const IntMatrix>;
 void check_inputs(const TreeInputs& inputs, Index columns);
 
 // Phases and ranks take the codes 4 to 247, and the commonest levels every fourth code.
-Lanes<Code> encode(const Lanes<float>& values, bool are_levels);
+Lanes<Code> encode(const TileRows<float>& rows, const std::int32_t* input);
 
 // Adds the answers to one more question to the numbers of some rows' leaves.
 inline void ask(const std::int32_t* question, const Code* __restrict codes, Index count,

@@ -76,3 +76,13 @@ def test_trees_leave_a_numbers_slope_to_its_curve():
     model = DirectionalRegressor(PERIODS).fit(X, 3 * is_on + X[:, 3] + rng.normal(0, 0.5, 2000))
     assert "forest" in model.scorer_
     assert model.predict(X * [1, 1, 1, 0] + [0, 0, 0, 4]).mean() > 3 * is_on.mean() + 3.3
+
+
+def test_turning_an_angle_changes_no_tree():
+    X, is_on, rng = make_switch(1000)
+    X[:, 0], y = X[:, 0] // 15 * 15, is_on + rng.normal(0, 0.1, 1000)
+    first, turned = (
+        DirectionalRegressor(PERIODS).fit(X + np.array([by, 0, 0, 0]), y).scorer_["forest"]
+        for by in (0, 100.3)
+    )
+    assert_array_equal(first["questions"][:20], turned["questions"][:20])

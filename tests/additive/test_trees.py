@@ -11,7 +11,7 @@ from circlearn.additive.trees import TreePlan
 from circlearn.base import Job
 
 JOB, ROWS, DEPTH, RATE, RIDGE = Job(2), 333, 3, 0.5, 2.0
-INPUTS = np.array([[0, False], [1, False], [2, True]], np.int32)
+INPUTS = np.array([[0, False, 2**22], [1, False, 0], [2, True, 0]], np.int32)
 ORIGINS = np.array([100, 253, 0], np.int32)
 
 
@@ -44,7 +44,8 @@ def boost(name, trees):
 
 
 def answers(table, column, first, length, gap=252):
-    codes = np.floor(4.37 + table[:, column] * (4 if INPUTS[column, 1] else 244)).clip(0, 247)
+    values = (table[:, 0] - 0.25) % 1 if column == 0 else table[:, column]
+    codes = np.floor(4.37 + values * (4 if INPUTS[column, 1] else 244)).clip(0, 247)
     return (np.nan_to_num(codes, nan=gap) - first) % 256 < length
 
 

@@ -6,7 +6,6 @@ namespace circlearn::smooth {
 namespace {
 
 using features::kTileRows;
-using features::load_lanes;
 
 // Scores are log-odds, logarithms or in the target's spreads. A longer Newton step overshoots.
 constexpr float kLongestStep = 3;
@@ -34,8 +33,7 @@ class Booster {
       if (!(plan.candidates.array() == input).any()) continue;
       for (Index begin = 0; begin < rows_; begin += kTileRows) {
         codes_.col(input).segment<kTileRows>(begin) =
-            features::encode(load_lanes<float>(table.col(inputs(input, 0)), begin, table.rows()),
-                             inputs(input, 1) != 0);
+            features::encode({table, begin, table.rows()}, inputs.row(input).data());
       }
       has_gaps_[input] = (codes_.col(input) == features::kGapCode && weights_ > 0).any();
     }

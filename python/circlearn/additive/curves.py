@@ -62,7 +62,7 @@ def make_basis(variables: list[Variable], counts: list[int], sample: Examples, j
     sums = np.einsum("i,ij->j", sample.weights, functions)[1:]
     known = np.einsum("i,ij->j", sample.weights, ~np.isnan(sample.table))[table[:, 0]]
     known[table[:, 1] == Factor.GAP] = sample.weights.sum()
-    centres = np.append(0.0, sums / np.where(known > 0, known, 1).repeat(table[:, 2]))
+    centres = np.append(np.zeros(1), sums / np.where(known > 0, known, 1).repeat(table[:, 2]))
     return Basis(plain["columns"], table, centres, np.array(frequencies), members)
 
 

@@ -17,7 +17,7 @@ from .model import term_deviations
 from .refinement import Refinement, refine
 from .splits import Splits
 from .terms import Term
-from .trees import MOST_INPUTS
+from .trees import FEWEST_ROWS, MOST_INPUTS
 
 # The terms are chosen on a sample of this many rows.
 SAMPLE_ROWS = 50_000
@@ -77,7 +77,7 @@ def train(
     if not len(splits.train):
         return Trained(fit, Refinement())
     asked: list[int] = []
-    if task.interactions == "auto":
+    if task.interactions == "auto" and len(rows.weights) >= FEWEST_ROWS:
         varied = (at for at, own in enumerate(fit.basis.members) if len(own))
         asked = list(dict.fromkeys([*_rank_variables(fit), *varied]))[:MOST_INPUTS]
     errors = _GROUP_ERRORS if task.has_groups else _TREE_ERRORS

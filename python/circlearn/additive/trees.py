@@ -16,7 +16,7 @@ from .coordinates import Coordinates, Variable
 from .fitting import Fit
 from .held_out import HeldOut, is_beyond_chance
 
-MOST_INPUTS = 256
+FEWEST_ROWS, MOST_INPUTS = 200, 256
 _ROUND_TREES, _FEWEST_ROUNDS, _MOST_ROUNDS = 12, 3, 6
 _LEAST_PROGRESS = 0.05  # the share that a further round must add to the gain
 _RATE, _MOST_DEPTH, _ROWS_PER_LEAF = 0.5, 8, 10
@@ -116,6 +116,15 @@ def grow_forest(
     return Boosted(forest, 1 - share * (1 - temper), rounds[-1].gain)
 
 
+def _as_input(variable: Variable, table: Coordinates) -> tuple[int, bool, int]:
+    """An angle is measured from just before a row's, so that turning it changes nothing."""
+    zero = 0.0
+    if variable.kind == "angle":
+        phases = table[:, variable.column]
+        zero = float(np.nan_to_num(phases[np.isnan(phases).argmin()] - 0.001) % 1)
+    return variable.column, variable.kind == "category", int(zero * 2**24)
+
+
 class _Booster:
     """Grows a round of trees for every split."""
 
@@ -124,7 +133,7 @@ class _Booster:
         # A label says less than a number.
         leaves = min(len(rows.weights) / _ROWS_PER_LEAF, _MOST_VALUES / fit.outputs)
         self.depth = int(np.clip(np.log2(leaves), 1, _MOST_DEPTH - is_label))
-        self.inputs = np.array([(at.column, at.kind == "category") for at in variables], np.int32)
+        self.inputs = np.array([_as_input(each, rows.table) for each in variables], np.int32)
         self._is_angle = np.array([variable.kind == "angle" for variable in variables])
         # A variable is a candidate more often, the stronger its curve and the more it was asked.
         self._merits = 1 + 10 / np.arange(1, len(variables) + 1)
