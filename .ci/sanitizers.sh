@@ -8,9 +8,10 @@ CXXFLAGS="-O1 -g1 -DNDEBUG -fsanitize=address,undefined -fno-sanitize-recover=al
   environment sanitizers ".[test]" --config-settings "cmake.define.CIRCLEARN_LEVELS=${offered%% *}"
 
 # Python is not linked to either runtime, and keeps its own memory until exit. Ctrl-C is left
-# out because its tests hold the core to its usual speed. The self-tuning models run 80 times as
-# slowly here, so their solver and contract tests stand for those that need large samples.
-large_samples=(--ignore=tests/{additive/test_{angles,estimators,switches},dask/test_smooth,effects/test_terms}.py)
+# out because its tests hold the core to its usual speed. The core runs up to 80 times as
+# slowly here, so the solver and contract tests stand for those that need large samples.
+large_samples=(--ignore=tests/{additive/test_{angles,estimators,switches},dask/test_smooth,effects/test_terms}.py
+  --ignore=tests/{search/test_choices,svm/test_defaults}.py)
 selected=()
 for path in "${core_tests[@]}"; do
   [[ " ${large_samples[*]} " == *"=$path "* ]] || selected+=("$path")

@@ -78,11 +78,11 @@ def test_trees_leave_a_numbers_slope_to_its_curve():
     assert model.predict(X * [1, 1, 1, 0] + [0, 0, 0, 4]).mean() > 3 * is_on.mean() + 3.3
 
 
-def test_turning_an_angle_changes_no_tree():
+def test_the_trees_turn_with_an_angle():
     X, is_on, rng = make_switch(1000)
     X[:, 0], y = X[:, 0] // 15 * 15, is_on + rng.normal(0, 0.1, 1000)
-    first, turned = (
-        DirectionalRegressor(PERIODS).fit(X + np.array([by, 0, 0, 0]), y).scorer_["forest"]
-        for by in (0, 100.3)
-    )
-    assert_array_equal(first["questions"][:20], turned["questions"][:20])
+    moved = X + np.array([100.3, 0, 0, 0])
+    first, turned = (DirectionalRegressor(PERIODS).fit(table, y) for table in (X, moved))
+    before, after = (model.scorer_["forest"]["inputs"][:, 2].max() for model in (first, turned))
+    assert (after - before) / 2**24 % 1 == pytest.approx(100.3 / 360, abs=1e-5)
+    assert rms(first.predict(X) - turned.predict(moved)) < 0.1 * y.std()

@@ -23,28 +23,9 @@ from sklearn.model_selection import (
 from sklearn.utils import estimator_checks
 
 from circlearn import DirectionalSVC, DirectionalSVCCV
-from circlearn.search import grid as search_grid
-from circlearn.search import rounds as search_rounds
-from dependent_rows import weather_like
-from equal_classes import equal_classes
+from search_rows import PERIODS, sample, split_scores
 
-PERIODS = {0: 360, 1: 24}
 SMALL = {"kernels": ["spline", "joint_laplace"], "Cs": [0.1, 3], "kappas": [0.5]}
-
-
-def sample(rows=240, classes=2, joint=False, seed=0):
-    """The last column drifts, so scaling learned outside a fold would change its scores."""
-    rng = np.random.default_rng(seed)
-    wind, hour = rng.uniform(0, 2 * np.pi, (2, rows))
-    level = rng.normal(size=rows) * np.linspace(0.2, 3, rows)
-    signal = np.cos(wind - hour) * 2 if joint else np.cos(wind) + np.sin(2 * hour)
-    signal += 0.3 * level + rng.normal(0, 0.3, rows)
-    y = equal_classes(signal, classes)
-    return np.column_stack([np.degrees(wind), hour * 12 / np.pi, level]), y
-
-
-def split_scores(search):
-    return np.array([search.cv_results_[f"split{k}_test_score"] for k in range(search.n_splits_)])
 
 
 def grid_search(search, **options):
@@ -182,37 +163,6 @@ def test_probabilities(classes):
         DirectionalSVCCV(PERIODS, **options).fit(X, y)
 
 
-@pytest.mark.parametrize("joint", [False, True])
-def test_halving_chooses_as_well_as_the_full_search(joint):
-    X, y = sample(2400, joint=joint)
-    halving = DirectionalSVCCV(PERIODS, Cs=[0.1, 1, 10]).fit(X, y)
-    full = DirectionalSVCCV(PERIODS, Cs=[0.1, 1, 10], exhaustive=True).fit(X, y)
-    results = pd.DataFrame(halving.cv_results_)
-    finalists = results[results["iter"] == 1]
-    assert len(finalists) < len(results) / 2
-    assert set(results["n_resources"]) == {450, 1800}
-    assert finalists["rank_test_score"].max() <= len(finalists)
-    full_scores = full.cv_results_["mean_test_score"]
-    assert_allclose(finalists["mean_test_score"], full_scores[finalists.index], atol=2e-3)
-    assert full_scores[halving.best_index_] > full.best_score_ - 0.003
-    assert full_scores[halving.best_index_] > 0.88
-
-
-def test_a_large_table_is_sampled_and_approximated(monkeypatch):
-    monkeypatch.setattr(search_grid, "MAX_EXACT_ROWS", 2000)
-    monkeypatch.setattr(search_grid, "AUTO_LANDMARKS", 60)
-    monkeypatch.setattr(search_rounds, "MAX_SEARCH_ROWS", 1300)
-    X, y = sample(3000, joint=True)
-    model = DirectionalSVCCV(PERIODS, Cs=[1, 10]).fit(X, y)
-    assert model.best_params_["n_landmarks"] == 60
-    assert model.cv_results_["n_resources"].max() == 1300
-    finalists = model.cv_results_["iter"] == 1
-    assert "spline" in model.cv_results_["param_kernel"][finalists]
-    again = DirectionalSVC(PERIODS, **model.best_params_).fit(X, y)
-    assert_array_equal(again.decision_function(X), model.decision_function(X))
-    assert model.score(*sample(joint=True, seed=1)) > 0.85
-
-
 def test_samples_hold_every_class():
     X, y = sample(3000)
     y[[5, 6, 1500, 1501, 2990, 2991]] = 2
@@ -336,33 +286,6 @@ def test_column_names():
     estimator_checks.check_dataframe_column_names_consistency("DirectionalSVCCV", model)
 
 
-def test_rows_sorted_by_a_column_choose_as_well_as_shuffled_ones():
-    X, y = sample(3000, joint=True)
-    order, new = np.argsort(X[:, 0]), sample(4000, joint=True, seed=1)
-    shuffled, ordered = (
-        DirectionalSVCCV(PERIODS).fit(*each) for each in [(X, y), (X[order], y[order])]
-    )
-    assert ordered.score(*new) > shuffled.score(*new) - 0.01 > 0.85
-
-
-def test_a_long_dependent_table_gets_a_small_C():
-    (X, y), later = weather_like(30_000), weather_like(20_000, seed=1)
-    model = DirectionalSVCCV({"wind": 360}, kernels="spline", linear_kernels="dot").fit(X, y)
-    assert min(model.cv_results_["param_C"]) == model.best_params_["C"] == 0.001
-    assert model.score(*later) > DirectionalSVC({"wind": 360}, C=1).fit(X, y).score(*later) + 0.02
-
-
-def test_with_a_rare_class_the_default_score_is_half_auc():
-    X, y = sample(600, classes=8)
-    options = {**SMALL, "cv": KFold(3), "tol": 1e-8}
-    weights = np.random.default_rng(0).integers(1, 4, len(y))
-    default, accuracy, area = (
-        split_scores(DirectionalSVCCV(PERIODS, scoring=name, **options).fit(X, y == 5, weights))
-        for name in (None, "accuracy", "roc_auc")
-    )
-    assert_allclose(default, (accuracy + area) / 2)
-
-
 def test_the_multiprocessing_back_end_gives_the_same_scores():
     X, y = sample(1900)
     model = DirectionalSVCCV(PERIODS, n_jobs=2, **SMALL)
@@ -415,9 +338,3 @@ def test_kappas_are_learned_inside_each_fold():
     ours = DirectionalSVCCV(PERIODS, exhaustive=True, scoring=hinge, **options).fit(X, y)
     assert ours.cv_results_["param_kappa"].tolist() == [0.5, 0.5, 0.5, "learn", 0.5, "learn"]
     assert_allclose(split_scores(ours), split_scores(grid_search(ours).fit(X, y)), atol=1e-3)
-
-
-def test_the_default_search_learns_kappas_where_most_columns_are_noise():
-    X, y = sample(1200, joint=True)
-    X = np.column_stack([X, np.random.default_rng(1).normal(size=(1200, 20))])
-    assert DirectionalSVCCV(PERIODS).fit(X, y).best_params_["kappa"] == "learn"
