@@ -75,9 +75,8 @@ def trees_to_reach(frames: Frames, loss: float) -> int | None:
                 state.iteration, state.evaluation_result_list
             )
 
-    model.fit(
-        X, y, eval_set=[stopping, (frames.X_test, frames.y_test)], callbacks=[stop_on_first_set]
-    )
+    eval_X, eval_y = zip(stopping, (frames.X_test, frames.y_test), strict=True)
+    model.fit(X, y, eval_X=eval_X, eval_y=eval_y, callbacks=[stop_on_first_set])
     return curves.get("trees")
 
 
