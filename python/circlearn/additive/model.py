@@ -112,9 +112,8 @@ class SmoothModel(NamedTuple):
             for term, scores in self._part_scores(block, features, weights):
                 found[start : start + step, places[term]] += scores
         if "forest" in scorer:
-            found[:, places[()]] += self._as_outputs(
-                score_forest(scorer["forest"], coordinates, job)
-            )
+            trees = score_forest(scorer["forest"], coordinates, job).astype(np.float64)
+            found[:, places[()]] += self._as_outputs(trees)
         found *= scorer["scale"]
         return found
 

@@ -60,7 +60,7 @@ def open_table(X: Any) -> Cells:
 def _as_array(X: Any) -> NDArray[Any]:
     if isinstance(X, np.ma.MaskedArray) and np.ma.is_masked(X):
         if X.dtype.kind in "mM":
-            return np.asarray(X.filled(np.array("NaT", X.dtype)))
+            return np.where(X.mask, np.array("NaT", X.dtype), np.asarray(X.data))
         gap: Any = np.nan if X.dtype.kind in "fiu" else None
         return np.where(X.mask, gap, np.asarray(X.data))
     if isinstance(X, list | tuple) and X and all(isinstance(row, list | tuple) for row in X):
