@@ -141,6 +141,7 @@ def test_a_quantile_follows_a_changing_spread(quantile, rows):
 def test_the_units_of_y_and_of_the_weights_make_no_difference(loss):
     X, truth, rng = make_table(500)
     y, weights = np.exp(truth + rng.normal(0, 0.3, 500)), rng.uniform(0.5, 2, 500)
+    y = np.round(y * 2**20) / 2**20  # so that the offset is exact, and both fits see one table
     model, offset = DirectionalRegressor(PERIODS, loss=loss), 0 if loss == "gamma" else 2.0**-30
     expected = model.fit(X, y, weights).predict(X)
     found = (model.fit(X, y * 2.0**-50 + offset, weights * 2.0**90).predict(X) - offset) * 2.0**50
