@@ -165,10 +165,8 @@ class SmoothEstimator(TabularEstimator):
         groups, copies = dependence.groups, None
         if response.labels is not None and groups is None and len(used) <= SAMPLE_ROWS:
             groups, copies = read_counts(take_rows(table, used), labels, given.weights[used])
-        total, dependence = (
-            len(used) if copies is None else copies.sum(),
-            dependence._replace(groups=groups),
-        )
+        dependence = dependence._replace(groups=groups)
+        total = len(used) if copies is None else copies.sum()
         if is_auto(self.cv) and copies is not None and distinct >= _FEWEST_ROWS:
             rows, shares, parts, splits = deal_counts(labels, copies, dependence, random)
             used, weights, labels = used[rows], weights[rows] * shares, labels[rows]
