@@ -23,7 +23,7 @@ if(CMAKE_OSX_ARCHITECTURES)
   set(processor "${CMAKE_OSX_ARCHITECTURES}")
 endif()
 if(processor MATCHES "^(x86_64|AMD64)$")
-  list(APPEND all_levels avx2 avx512)
+  list(PREPEND all_levels avx512 avx2) # the slowest to compile starts first
 endif()
 set(CIRCLEARN_LEVELS "${all_levels}" CACHE STRING "Instruction sets to build a module for")
 if(MSVC)
@@ -64,7 +64,9 @@ foreach(level IN LISTS CIRCLEARN_LEVELS)
     target_link_libraries(${target} PRIVATE Python::Module pybind11::headers Threads::Threads)
     target_include_directories(${target} PRIVATE cpp)
     target_include_directories(${target} SYSTEM PRIVATE ${EIGEN_HEADERS})
-    target_compile_definitions(${target} PRIVATE CIRCLEARN_MODULE=_${level} EIGEN_DONT_PARALLELIZE)
+    # Eigen's unrolled solves from the left are slow to compile, and only weights pass through them.
+    target_compile_definitions(${target} PRIVATE CIRCLEARN_MODULE=_${level} EIGEN_DONT_PARALLELIZE
+                               EIGEN_USE_AVX512_TRSM_L_KERNELS=0)
     target_compile_options(${target} PRIVATE ${flags_${level}})
     if(NOT MSVC)
       # GCC 12 reports its own AVX-512 intrinsics as uninitialised.

@@ -98,7 +98,7 @@ void LookupBlock::add_sums(const Vector& beta, VectorSpan sums, Team& /*team*/) 
   for (; sums.size() > kCachedEntries && i + kAhead < beta.size(); ++i) {
     // Most rows have β = 0. Their zero goes to one of the first entries, which are in cache.
     const auto entry_of = [&](Index row) {
-      return (slots[row] >> 1) & (63U | -std::uint32_t{beta[row] != 0});
+      return (slots[row] >> 1) & (63U | (0U - std::uint32_t{beta[row] != 0}));
     };
     prefetch(into + entry_of(i + kAhead));
     into[entry_of(i)] += negate_if_odd(beta[i], slots[i]);

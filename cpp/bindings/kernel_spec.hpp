@@ -25,7 +25,9 @@ inline KernelSpec read_kernel(const py::dict& kernel, Index angles, Index catego
       .categories = categories,
       .harmonics = kernel["harmonics"].cast<Vector>(),
   };
-  require(spec.degree >= 1 && spec.degree <= 100 && spec.kappa > 0 && std::isfinite(spec.kappa),
+  // Past 88, exp(κ) overflows single precision.
+  require(spec.degree >= 1 && spec.degree <= 100 && spec.kappa > 0 && std::isfinite(spec.kappa) &&
+              (spec.profile != Profile::kExponential || spec.kappa <= 80),
           "the kernel's parameters are out of range");
   if (kernel.contains("widths")) {
     const auto widths = kernel["widths"].cast<Vector>();

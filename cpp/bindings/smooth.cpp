@@ -17,6 +17,15 @@ using features::IntMatrix;
 using features::MetricSpec;
 using features::Shape;
 
+// Left to itself, pybind11 aborts the process when pickle's oldest protocols ask for an object.
+template <class Object>
+auto bind_unsaved(py::module_& module, const char* name) {
+  return py::class_<Object, std::shared_ptr<Object>>(module, name, py::module_local())
+      .def("__reduce_ex__", [](const py::object&, const py::object&) {
+        throw py::type_error("the core's objects cannot be pickled");
+      });
+}
+
 MetricSpec read_metric(const py::handle& metric) {
   return {choose<Shape>(metric["shape"].cast<std::string>(), {{"matern", Shape::kMatern},
                                                               {"laplace", Shape::kLaplace},
@@ -50,7 +59,7 @@ template <class Scalar>
 void bind_design(py::module_& module) {
   using Design = features::Design<Scalar>;
   using Table = Coordinates<Scalar>;
-  py::class_<Design>(module, "Design", py::module_local())
+  bind_unsaved<Design>(module, "Design")
       .def(py::init(&make_design<Scalar>), "terms"_a, "whitened"_a, "job"_a)
       .def(
           "raw_weights",
@@ -111,7 +120,7 @@ void bind_hessian(py::module_& module) {
     }
     return parts;
   };
-  py::class_<Hessian<Scalar>>(module, "Hessian", py::module_local())
+  bind_unsaved<Hessian<Scalar>>(module, "Hessian")
       .def(py::init([views](const Grams& grams, const VectorView& shares,
                             const VectorView& level_curvatures, const VectorView& precisions,
                             const py::object& job) {
@@ -124,12 +133,13 @@ void bind_hessian(py::module_& module) {
       .def("solve", &Hessian<Scalar>::solve, "gradient"_a)
       .def(
           "newton",
-          [](const Hessian<Scalar>& hessian, Vector precisions, Matrix start, double tolerance,
-             bool rescales) {
-            return Newton([&hessian](const Matrix& gradient) { return hessian.solve(gradient); },
+          [](const std::shared_ptr<Hessian<Scalar>>& hessian, Vector precisions, Matrix start,
+             double tolerance, bool rescales) {
+            require(hessian != nullptr, "there is no Hessian");
+            return Newton([hessian](const Matrix& gradient) { return hessian->solve(gradient); },
                           std::move(precisions), std::move(start), tolerance, rescales);
           },
-          "precisions"_a, "start"_a, "tolerance"_a, "rescales"_a = false, py::keep_alive<0, 1>());
+          "precisions"_a, "start"_a, "tolerance"_a, "rescales"_a = false);
   module.def(
       "multiply",
       [views](const Grams& grams, const ViewOf<Scalar>& steps, const py::object& job) {
@@ -156,11 +166,11 @@ void bind_precision(py::module_ module) {
 }
 
 const Topic smooth_topic("smooth", [](py::module_& module) {
-  py::class_<Newton>(module, "Newton", py::module_local())
+  bind_unsaved<Newton>(module, "Newton")
       .def("trial", [](const Newton& newton) { return newton.trial(); })
       .def("advance", &Newton::advance, "loss"_a, "gradient"_a)
-      .def("accepted", &Newton::accepted)
-      .def("converged", &Newton::converged)
+      .def("accepted", [](const Newton& newton) { return newton.accepted(); })
+      .def("converged", [](const Newton& newton) { return newton.converged(); })
       .def("divide", &Newton::divide, "gradient"_a);
   bind_precision<float>(module.def_submodule("single"));
   bind_precision<double>(module.def_submodule("double"));
@@ -177,15 +187,8 @@ const Topic smooth_topic("smooth", [](py::module_& module) {
       "loss"_a, "scores"_a, "targets"_a, "job"_a);
   module.def(
       "cross_product",
-      [](const Coordinates<float>& left, const Coordinates<float>& right, const py::object& job) {
-        require(left.rows() == right.rows(), "the matrices differ in length");
-        const MatrixOf<float> zero = MatrixOf<float>::Zero(left.cols(), right.cols());
-        return with_team(job, [&](Team& team) {
-          return team.sum_chunks(left.rows(), 1024, zero, [&](Index begin, Index count) {
-            return MatrixOf<float>(left.middleRows(begin, count).transpose() *
-                                   right.middleRows(begin, count));
-          });
-        });
+      [](const ViewOf<float>& left, const ViewOf<float>& right, const py::object& job) {
+        return with_team(job, [&](Team& team) { return cross_product(left, right, team); });
       },
       "left"_a, "right"_a, "job"_a);
   module.def(

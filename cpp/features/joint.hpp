@@ -1,4 +1,4 @@
-// The joint term: a kernel's values against some landmarks, as in the Nyström method.
+// The joint term's kernel: its values against some landmarks, as in the Nyström method.
 #pragma once
 
 #include <optional>

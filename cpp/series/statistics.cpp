@@ -15,7 +15,7 @@ using Signal = Eigen::ArrayXf;
 using Codes = Eigen::ArrayXi;
 
 constexpr Index kTaskValues = 1U << 13U;
-constexpr Index kMostBands = 24;
+constexpr Index kMostBands = 24, kMostWindows = 64;
 // A value counts as positive above this share of the mean envelope, so that the sign of a value
 // that should be 0 does not depend on rounding.
 constexpr float kSignThreshold = 1e-3F;
@@ -42,7 +42,8 @@ void advance(const Array& signal, Index length, Index lag, bool circular, Array&
 // One octave of a channel through a symmetric and an antisymmetric filter, which are a quarter of
 // a cycle apart.
 struct Octave {
-  explicit Octave(Index size) : even(size), odd(size), envelope(size), quadrant(size) {}
+  explicit Octave(Index size)
+      : even(Signal::Zero(size)), odd(even), envelope(even), quadrant(Codes::Zero(size)) {}
 
   Signal even, odd, envelope;
   Codes quadrant;  // bit 0 is the sign of `even`, and bit 1 that of `odd`
@@ -260,7 +261,8 @@ class Analyzer {
 RowMatrix band_statistics(const RowMatrixView& cases, const Octaves& octaves, Team& team) {
   require(octaves.channels > 0 && cases.cols() > 0 && cases.cols() % octaves.channels == 0 &&
               octaves.bands > 0 && octaves.bands <= kMostBands && octaves.partners >= 0 &&
-              octaves.partners < octaves.channels && octaves.windows >= 0,
+              octaves.partners < octaves.channels && octaves.windows >= 0 &&
+              octaves.windows <= kMostWindows,
           "the model's bands do not fit the series; fit it again");
   const Index length = cases.cols() / octaves.channels;
   const std::vector<Signal> windows = make_windows(length, octaves.windows);

@@ -54,6 +54,15 @@ void add_row_products(const ViewOf<Scalar>& rows, double factor, SpanOf<Scalar> 
   });
 }
 
+MatrixOf<float> cross_product(const ViewOf<float>& left, const ViewOf<float>& right, Team& team) {
+  require(left.rows() == right.rows(), "the matrices differ in length");
+  const MatrixOf<float> zero = MatrixOf<float>::Zero(left.cols(), right.cols());
+  return team.sum_chunks(left.rows(), 2 * kBlockDepth, zero, [&](Index begin, Index count) {
+    return MatrixOf<float>(left.middleRows(begin, count).transpose() *
+                           right.middleRows(begin, count));
+  });
+}
+
 template <class Scalar>
 MatrixOf<Scalar> symmetric_product(const ViewOf<Scalar>& lower, const ViewOf<Scalar>& right) {
   const auto matrix = lower.template selfadjointView<Eigen::Lower>();

@@ -20,6 +20,9 @@ void add_column_products(const MatrixView& rows, Eigen::Ref<Matrix> sum);
 template <class Scalar = double>
 void add_row_products(const ViewOf<Scalar>& rows, double factor, SpanOf<Scalar> sum, Team& team);
 
+// leftᵀ · right
+MatrixOf<float> cross_product(const ViewOf<float>& left, const ViewOf<float>& right, Team& team);
+
 // `lower` is the lower triangle of a symmetric matrix.
 template <class Scalar>
 MatrixOf<Scalar> symmetric_product(const ViewOf<Scalar>& lower, const ViewOf<Scalar>& right);

@@ -18,8 +18,8 @@ inline constexpr double kGapPerTolerance = 0.01;
 inline constexpr double kFirstSigma = 2.0;
 // Hard steps are 534 at 2, and 504 at 10.
 inline constexpr double kSigmaGrowth = 4.0;
-// Once conjugate gradients struggle. With the cap on their iterations, growing no more than needed
-// took a million timestamps from 14 s to 9 s. The value itself is a guess.
+// Once conjugate gradients struggle, as on long tables of timestamps, σ grows no more than needed.
+// The value is a guess.
 inline constexpr double kLeastSigmaGrowth = 1.25;
 // Guesses at where rounding takes over: the largest σ, and the largest σ · cost · kernel size,
 // beyond which the Hessian would lose its penalty.
@@ -56,7 +56,7 @@ inline constexpr double kLineTolerance = 0.02;
 // The shares of the allowed gap in the last iteration, which leave a little for balancing β.
 inline constexpr double kFinalComplementarity = 0.85, kFinalStationarity = 0.1;
 
-// Recovery of the multipliers, which took 300,000 timestamps from 6.6 s to 3.7 s. All are guesses,
+// Recovery of the multipliers, which nearly halves the time on 300,000 timestamps. All are guesses,
 // tried on that kind of table alone.
 
 // It needs this many curved rows, and a last gain under this share of the allowed gap.
@@ -77,10 +77,10 @@ inline constexpr double kCellsPerDetail = 6.0;
 // A finer grid would save too little. A guess.
 inline constexpr double kRowsPerCell = 8.0;
 // The σ that closed the gap of crowded problems, and so the most that their grid need serve. That
-// grid took a million timestamps at C = 0.001 from 4.2 s to 2.7 s.
+// grid saves a third of the time on a million timestamps at C = 0.001.
 inline constexpr double kCrowdedSigma = 2000.0;
 // From this many rows the first outer iteration stays on the grid, so that the exact problem is
-// shrunk further. At ten million rows that takes the peak from 2,315 MB to 1,924 MB.
+// shrunk further. At ten million rows that saves a sixth of the peak memory.
 inline constexpr Index kLargeTable = 2'000'000;
 
 // The proximal method.
@@ -89,14 +89,14 @@ inline constexpr Index kLargeTable = 2'000'000;
 inline constexpr Index kManyCurves = 12;
 // A curve counts if it has a knot for this many rows. A guess.
 inline constexpr Index kRowsPerFineKnot = 20;
-// On pairs of about 2,000 rows it took 1.4x the time of Newton's.
+// On pairs of about 2,000 rows it takes 1.4x the time of Newton's.
 inline constexpr Index kLeastProximalRows = 2500;
 // The ceiling on each curve's eigenvalues as a multiple of kernel_floor(), and the gradient steps
 // in a proximal one. On 50 angles, (30, 20) to (120, 40) were within 10%, and (250, 60) took 1.4x.
 inline constexpr double kProximalCeiling = 80.0;
 inline constexpr int kGradientSteps = 35;
-// The largest cost to warm up at, times kernel_floor(). Without it, warming up on 300 angles took
-// 6 s in place of 0.7 s.
+// The largest cost to warm up at, times kernel_floor(). Without it, warming up on 300 angles takes
+// eight times as long.
 inline constexpr double kWarmCost = 0.25;
 // Guesses: the fewest gradient steps; proximal steps that may fail to halve the gap; the first
 // band; and the share of the gap that aiming beyond the margin may use.

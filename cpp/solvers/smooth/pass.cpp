@@ -1,6 +1,14 @@
 #include "solvers/smooth/pass.hpp"
 
 namespace circlearn::smooth {
+
+// Some rows of one part, which one thread sums.
+struct Share {
+  Index part;
+  Index begin;
+  Index end;
+};
+
 namespace {
 
 using features::kTileRows;
@@ -10,12 +18,6 @@ using features::load_lanes;
 constexpr Index kMostShares = 64, kSharedValues = 4'000'000;
 // Single-precision sums are moved to double precision after this many rows.
 constexpr Index kFlushRows = 32 * kTileRows;
-
-struct Share {
-  Index part;
-  Index begin;
-  Index end;
-};
 
 template <class Scalar, class Columns>
 void load_tile(const Columns& columns, Index begin, Index end, Tile<Scalar>& tile) {
@@ -75,7 +77,8 @@ std::vector<Sums> sum_parts(const features::Design<Scalar>& design, const Loss& 
               examples.targets.cols() == loss.target_columns(weights.cols() / models),
           "the targets or the weights do not fit the table");
   const MatrixOf<Scalar> raw = design.raw_weights(weights);
-  const Index most = std::clamp<Index>(kSharedValues / raw.size(), 1, kMostShares);
+  const Index most =
+      std::clamp<Index>(kSharedValues / std::max<Index>(raw.size(), 1), 1, kMostShares);
   const Index length =
       std::max(4 * design.task_rows(), kTileRows * ceil_div(rows, most * kTileRows));
   std::vector<Share> shares;
