@@ -9,8 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
-from circlearn import DirectionalRegressor
+from circlearn import AngleRegressor, DirectionalClassifier, DirectionalRegressor
 from circlearn.base.estimator import FORMAT
 from estimators import ALL, TABULAR, calls, make, mixed_rows
 from mixed_table import PERIODS
@@ -20,14 +21,20 @@ from switched_rows import make_switch
 
 FOLDER = Path(__file__).parent / "saved_models"
 # The usual rows are too few to grow trees on.
-WITH_TREES = "regressor.trees"
-KINDS = [*ALL, WITH_TREES]
+WITH_TREES = {
+    "regressor.trees": DirectionalRegressor(SWITCH_PERIODS),
+    "regressor.poisson": DirectionalRegressor(SWITCH_PERIODS, loss="poisson"),
+    "regressor.quantile": DirectionalRegressor(SWITCH_PERIODS, loss="quantile"),
+    "classifier.trees": DirectionalClassifier(SWITCH_PERIODS),
+    "angle.trees": AngleRegressor(SWITCH_PERIODS, target_period=(5, "unchecked")),
+}
+KINDS = [*ALL, *WITH_TREES]
 
 
 def example_rows(name):
-    if name == WITH_TREES:
+    if name in WITH_TREES:
         X, is_on, _ = make_switch(300)
-        return X, 1.0 * is_on
+        return X, is_on * (1.0 if name.startswith("regressor") else 1 + (X[:, 3] > 0))
     if name in TABULAR:
         return mixed_rows(name, classes=3, rows=45)
     X, y = make_rows(120, classes=3)
@@ -37,8 +44,8 @@ def example_rows(name):
 def fit_example(name):
     """A fitted model and a few rows for it. A table is a dict of arrays, to keep pandas out."""
     X, y = example_rows(name)
-    if name == WITH_TREES:
-        return DirectionalRegressor(SWITCH_PERIODS).fit(X, y), X[:12]
+    if name in WITH_TREES:
+        return clone(WITH_TREES[name]).fit(X, y), X[:12]
     if name not in TABULAR:
         return make(name).fit(X, y), X[:12]
     columns = {title: np.asarray(column) for title, column in X[:12].items()}

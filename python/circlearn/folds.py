@@ -5,6 +5,9 @@ for memorising the calendar. Here whole runs of consecutive rows are held out to
 rows make these ordinary random folds, and rows sorted by a column give every fold its whole range.
 """
 
+from collections.abc import Sequence
+from itertools import accumulate
+from operator import mul
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,6 +16,7 @@ from numpy.typing import NDArray
 from .base import Floats, Ints
 from .base.codes import code_objects
 from .base.containers import refuse_dask
+from .base.labels import is_sorted_by_class
 from .columns import Table
 from .columns.cells import Cells
 
@@ -24,6 +28,9 @@ NEVER = -1  # the run and fold of a row that is never held out
 # A fold that holds more of a class than this leaves too little of it to train on.
 _LARGEST_SHARE = 2 / 3
 _COUNTLESS = 10**6
+# Rows with the same values are repeats if their targets differ at most this share as often as any
+# two rows', and if the columns' values could make this many times as many distinct rows.
+_STRAY_TARGETS, _SPARSENESS = 0.1, 10
 
 
 class Dependence(NamedTuple):
@@ -31,9 +38,16 @@ class Dependence(NamedTuple):
 
     times: Floats | None = None
     groups: Ints | None = None
+    repeats: Rows | None = None  # a number that each row shares only with its repeats
 
     def take(self, rows: Rows) -> "Dependence":
         return Dependence._make(None if part is None else part[rows] for part in self)
+
+    def with_repeats(self, table: Table, targets: NDArray[Any]) -> "Dependence":
+        """Times or groups already keep a row's repeats together."""
+        if any(part is not None for part in self):
+            return self
+        return Dependence(repeats=_find_repeats(table, targets))
 
 
 class Holdout(NamedTuple):
@@ -69,7 +83,11 @@ def assign_runs(
     Every class keeps rows outside every fold. In a sample, `sizes` are the rows each stands for.
     `copies` are those of `count_copies`.
     """
-    times, groups = dependence
+    times, groups, repeats = dependence
+    if repeats is not None:
+        firsts, members = _first_of_each(repeats)
+        sizes, copies = (None if own is None else own[firsts] for own in (sizes, copies))
+        return assign_runs(labels[firsts], Dependence(), random, sizes, copies, least_rows)[members]
     if groups is not None and (groups == groups[0]).all():
         groups = None
     order = np.arange(len(labels)) if times is None else np.argsort(times, kind="stable")
@@ -85,7 +103,7 @@ def assign_runs(
         -1, FOLDS
     )
     if groups is None:
-        is_sorted = np.count_nonzero(np.diff(labels)) < np.count_nonzero(counts)
+        is_sorted = is_sorted_by_class(labels)
         is_lumped = (spread.min(axis=1) == 0) | (spread.max(axis=1) > _LARGEST_SHARE * counts)
         apart = np.flatnonzero((is_sorted | is_lumped) & (counts > 0)).tolist()
         # In order of appearance, so that the draws do not depend on the classes' names.
@@ -112,11 +130,15 @@ def _cut_runs(sizes: NDArray[Any], runs: int = RUNS) -> Rows:
 
 
 def _cut_between_groups(groups: Ints, sizes: Floats) -> Rows:
-    _, firsts, members = np.unique(groups, return_index=True, return_inverse=True)
-    order, runs = np.argsort(firsts), np.arange(len(firsts))
-    is_few = len(firsts) <= RUNS
-    runs[order] = runs.copy() if is_few else _cut_runs(np.bincount(members, sizes)[order])
-    return runs[members]
+    firsts, members = _first_of_each(groups)
+    return members if len(firsts) <= RUNS else _cut_runs(np.bincount(members, sizes))[members]
+
+
+def _first_of_each(values: NDArray[Any]) -> tuple[Rows, Rows]:
+    """The rows where each value first appears, rising, and each row's place among those."""
+    _, firsts, members = np.unique(values, return_index=True, return_inverse=True)
+    order = np.argsort(firsts)
+    return firsts[order], np.argsort(order)[members]
 
 
 def _deal(runs: Rows, random: np.random.Generator) -> NDArray[np.int8]:
@@ -129,11 +151,35 @@ def _deal(runs: Rows, random: np.random.Generator) -> NDArray[np.int8]:
     return np.asarray(random.permuted(rounds, axis=1).ravel()[turns][runs])
 
 
-def find_cells(table: Table) -> Rows:
-    """A number for each row, which rows with the same values share."""
-    columns = (np.nan_to_num(column, nan=-1.0) for part in table.parts for column in part.T)
-    keys = sum(column * np.sqrt(position + np.pi) for position, column in enumerate(columns))
-    return np.asarray(np.unique(keys, return_inverse=True)[1])
+def find_cells(*parts: NDArray[Any]) -> Rows:
+    """A number for each row of some matrices, which rows with the same values share."""
+    return np.asarray(np.unique(_hash_rows(parts), return_inverse=True)[1])
+
+
+def _hash_rows(parts: Sequence[NDArray[Any]]) -> Floats:
+    keys = np.zeros(len(parts[0]))
+    for position, column in enumerate(column for part in parts for column in part.T):
+        keys += np.where(np.isnan(column), -np.e, column) * np.sqrt(position + np.pi)
+    return keys
+
+
+def _find_repeats(table: Table, targets: NDArray[Any]) -> Rows | None:
+    """Rows that were given twice, as by a bootstrap, oversampling or overlapping exports.
+
+    A held-out repeat would reward memorising. Rows of a few discrete columns also recur, but by
+    chance, as new rows will: those are left alone.
+    """
+    keys = _hash_rows(table.parts)
+    if np.diff(np.sort(keys)).all():
+        return None
+    firsts, cells = _first_of_each(keys)
+    _, codes, counts = np.unique(targets, return_inverse=True, return_counts=True)
+    differing = np.count_nonzero(codes != codes[firsts][cells]) / (len(keys) - len(firsts))
+    if differing > _STRAY_TARGETS * (1 - np.square(counts / len(keys)).sum()):
+        return None
+    levels = (len(np.unique(column[firsts])) for part in table.parts for column in part.T)
+    is_sparse = any(room > _SPARSENESS * len(firsts) for room in accumulate(levels, mul))
+    return cells * len(counts) + codes if is_sparse else None
 
 
 def count_copies(table: Table, labels: Ints, weights: Floats) -> NDArray[np.int64]:
@@ -146,7 +192,7 @@ def count_copies(table: Table, labels: Ints, weights: Floats) -> NDArray[np.int6
     typical[labels] = weights
     if np.array_equal(typical[labels], weights):
         return np.ones(len(labels), np.int64)
-    cells = find_cells(table)
+    cells = find_cells(*table.parts)
     _, alike, repeats = np.unique(cells * len(typical) + labels, False, True, True)
     is_count = (np.bincount(cells)[cells] > 1) & (repeats[alike] == 1)
     counts = np.minimum(weights, _COUNTLESS)

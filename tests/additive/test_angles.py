@@ -86,3 +86,13 @@ def test_compass_points_times_and_axes_are_targets():
         AngleRegressor().fit(x, ["N", "calm"] * 100)
     with pytest.raises(ValueError, match="radians"):
         AngleRegressor().fit(x, np.linspace(0, 6.28, 200))
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(10, 2), (18, 6)])
+def test_arcs_cover_new_rows_on_a_table_too_short_for_folds(rows, columns):
+    rng, shares = np.random.default_rng(0), []
+    for _ in range(20):
+        X, y = rng.normal(size=(rows + 500, columns)), rng.normal(0, 40, rows + 500) % 360
+        start, end = AngleRegressor().fit(X[:rows], y[:rows]).predict_interval(X[rows:]).T
+        shares.append(np.mean((y[rows:] - start) % 360 <= (end - start) % 360))
+    assert np.mean(shares) == pytest.approx(0.8, abs=0.08)

@@ -1,6 +1,7 @@
 """The self-tuning models as users call them."""
 
 import pickle
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from scipy.special import expit, softmax
 from scipy.stats import norm
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.metrics import log_loss
-from sklearn.model_selection import KFold, LeaveOneOut, TimeSeriesSplit
+from sklearn.model_selection import KFold, LeaveOneOut, ShuffleSplit, TimeSeriesSplit
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from circlearn import AngleRegressor, DirectionalClassifier, DirectionalRegressor
@@ -169,6 +170,7 @@ def test_groups_keep_patients_from_being_memorised():
     rng = np.random.default_rng(0)
     patients = rng.permutation(np.arange(3000) % 100)
     X, y, new = rng.random((100, 3))[patients], rng.normal(size=100)[patients], rng.random((500, 3))
+    y += rng.normal(0, 0.01, 3000)  # exact repeats would be held out together anyway
     assert DirectionalRegressor().fit(X, y).predict(new).std() > 0.4
     assert DirectionalRegressor().fit(X, y, groups=patients).predict(new).std() < 0.3
 
@@ -308,3 +310,50 @@ def test_counts_for_each_level_give_its_rate(levels):
     X = pd.DataFrame({"site": [f"site {number}" for number in range(levels)] * 2})
     model = DirectionalClassifier().fit(X, np.repeat([1, 0], levels), [*hits, *(500 - hits)])
     assert rms(model.predict_proba(X[:levels])[:, 1] - hits / 500) < 0.02
+
+
+def test_class_weights_leave_a_table_of_counts_its_shares():
+    rng = np.random.default_rng(0)
+    cells = np.indices((8, 8)).reshape(2, -1).T * np.pi / 4
+    truth = expit(2 * np.sin(cells[:, 0]) * np.cos(cells[:, 1]))
+    hits = rng.binomial(40, truth)
+    model = DirectionalClassifier("radians", class_weight={0: 1, 1: 1.001})
+    model.fit(np.tile(cells, (2, 1)), np.repeat([0, 1], 64), np.append(40 - hits, hits))
+    assert rms(model.predict_proba(cells)[:, 1] - truth) < 0.1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rare_flag_gets_its_share_of_the_relevance(seed):
+    rng = np.random.default_rng(seed)
+    X = np.column_stack([rng.normal(size=4000), rng.permutation(4000) < 8])
+    model = DirectionalRegressor().fit(X, X @ [1, 100])
+    assert model.relevances_[1] == pytest.approx(20 / 21, abs=0.04)
+
+
+def test_relevances_follow_the_weights():
+    X = np.random.default_rng(0).normal(size=(400, 2))
+    X[::2, 1] *= 10
+    model = DirectionalRegressor().fit(X, X.sum(axis=1), np.tile([1e-6, 1], 200))
+    assert model.relevances_[1] == pytest.approx(0.5, abs=0.15)
+
+
+def test_a_low_quantile_of_mostly_dry_days_is_zero():
+    X, _, rng = make_table(2000)
+    rain = (rng.random(2000) < 0.2) * rng.lognormal(5, 1, 2000)
+    model = DirectionalRegressor(PERIODS, loss="quantile", quantile=0.1).fit(X, rain)
+    assert not model.predict(X).any()
+
+
+def test_groups_that_are_the_classes_fall_back_on_runs():
+    X = np.random.default_rng(0).normal(size=(1000, 6))
+    y = X[:, 0] * X[:, 1] > 0
+    with pytest.warns(UserWarning, match="groups is ignored"):
+        assert DirectionalClassifier().fit(X, y, groups=y).score(X, y) > 0.9
+
+
+def test_too_many_pairs_and_overlaps_are_refused():
+    X = np.random.default_rng(0).normal(size=(300, 12))
+    with pytest.raises(ValueError, match="66 pairs, and the limit is 50"):
+        DirectionalRegressor(interactions=list(combinations(range(12), 2))).fit(X, X[:, 0])
+    with pytest.raises(ValueError, match="limit is 32"):
+        DirectionalRegressor(cv=ShuffleSplit(10, test_size=0.5, random_state=0)).fit(X, X[:, 0])

@@ -1,5 +1,6 @@
 """The core of the self-tuning models, with its smoothing fixed, against independent answers."""
 
+import pickle
 from functools import partial
 
 import numpy as np
@@ -15,12 +16,13 @@ from circlearn.additive.coordinates import Variable
 from circlearn.additive.curves import make_basis, make_curves, make_intercept
 from circlearn.additive.examples import Examples, Loss
 from circlearn.additive.fitting import Fit
+from circlearn.additive.held_out import score_left_out
 from circlearn.additive.joint import list_inputs, make_joint
 from circlearn.additive.newton import Point, expansion, measure_rows
 from circlearn.additive.smoothing import CrossValidation
 from circlearn.additive.splits import Splits
 from circlearn.additive.surfaces import make_surface
-from circlearn.additive.terms import Prior, stack_weights
+from circlearn.additive.terms import Prior, describe, make_design, stack_weights
 from circlearn.base import Job
 from circlearn.kernels.widths import Reading, start_metric
 
@@ -209,3 +211,36 @@ def test_the_smoothing_gradient_matches_finite_differences(name):
         assert_allclose(gradient[place], expected, rtol=1e-4, atol=1e-5)
     if name == "squared_error":  # the expansion is then the loss itself
         assert loss == pytest.approx(np.trace(measure(point.weights).losses))
+
+
+def test_left_out_scores_are_those_of_fits_without_each_row():
+    fit = make_fit("squared_error")
+    fit.rows.weights[:] = 1
+    fit.set_terms([term for term in fit.terms if term.kind != "levels"])
+    fit.update_hessian()
+    fit.minimise(1e-24, 200)
+    table, targets = fit.rows.table, fit.rows.targets[:, 0]
+    features = fit.design.scores(table=table, weights=np.eye(len(fit.weights)), job=JOB)
+    penalty, expected = np.diag(np.concatenate([term.precisions() for term in fit.terms])), []
+    for row in range(0, ROWS, 20):
+        others, known = np.delete(features, row, 0), np.delete(targets, row)
+        weights = np.linalg.solve(others.T @ others + penalty, others.T @ known)
+        expected.append(features[row] @ weights)
+    assert_allclose(score_left_out(fit)[::20, 0], expected, atol=1e-6)
+
+
+def test_misuse_of_the_cores_objects_raises():
+    fit = make_fit("squared_error")
+    fit.update_hessian()
+    hessian, size = fit.hessian(1.0), len(fit.weights)
+    newton = hessian.newton(np.ones(size), np.zeros((size, 1)), 1.0)
+    for misuse in (
+        lambda: hessian.newton(np.ones(size), np.zeros((size, 1)), None),
+        lambda: type(newton).accepted(None),
+        *(partial(pickle.dumps, each, 0) for each in (fit.design, hessian, newton)),
+    ):
+        with pytest.raises(TypeError):
+            misuse()
+    empty = make_design(describe(fit.basis, []), fit.rows.table, JOB)
+    sums = empty.sum_parts(fit.loss, *fit.rows[:3], [0, ROWS], np.zeros((0, 1)), 1, JOB)
+    assert sums[0][1].shape == (0, 1)

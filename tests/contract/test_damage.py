@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from sklearn.base import BaseEstimator
 
+from circlearn.base import Job
 from estimators import ALL, TABULAR, calls, each, make, mixed_rows
 from make_saved_models import WITH_TREES, fit_example
 from mixed_table import PERIODS
@@ -108,11 +109,27 @@ def test_a_wrong_value_raises_or_scores_every_row(fitted):
     assert not [path for path, found in results if len(found) != len(X) or np.isnan(found).any()]
 
 
+@each(WITH_TREES)
 @pytest.mark.filterwarnings("ignore")
-def test_damaged_trees_raise_or_score_every_row():
-    model, X = fit_example(WITH_TREES)
+def test_damaged_trees_raise_or_score_every_row(name):
+    model, X = fit_example(name)
     assert "forest" in model.scorer_
-    expected, results = results_of_damage(model, model.predict, X, wrong_shapes)
+    call = calls(model)[-1]
+    expected, results = results_of_damage(model, call, X, wrong_shapes)
     assert not [path for path, found in results if not np.array_equal(found, expected)]
-    _, results = results_of_damage(model, model.predict, X, wrong_values)
+    _, results = results_of_damage(model, call, X, wrong_values)
     assert not [path for path, found in results if len(found) != len(X) or np.isnan(found).any()]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("damages", [wrong_shapes, wrong_values])
+def test_the_effects_of_a_damaged_model_raise_or_cover_every_row(damages):
+    model, X = fit_example("classifier.trees")
+
+    def terms_and_errors(X):
+        fitted, table = model.fitted_model(), model.read_table(X)
+        fitted.mean_errors(table, 4, Job(1))
+        return fitted.term_scores(table, Job(1))
+
+    _, results = results_of_damage(model, terms_and_errors, X, damages)
+    assert not [path for path, found in results if len(found) != len(X)]

@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
 import circlearn
@@ -21,6 +22,7 @@ from estimators import (
     make,
     outputs,
 )
+from make_saved_models import WITH_TREES, example_rows, fit_example
 from primal_cases import make_rows
 
 SVMS = [name for name in ALL if hasattr(ESTIMATORS[name], "probability")]
@@ -225,3 +227,12 @@ def test_an_ill_conditioned_fit_ends_and_names_the_cause(name, options):
     for warning in caught:
         assert warning.category is ConvergenceWarning
         assert any(cause in str(warning.message) for cause in ("C=", "scale=", "max_iter"))
+
+
+@each(WITH_TREES)
+def test_trees_ignore_the_threads_and_rows_of_no_weight(name):
+    (model, rows), (X, y) = fit_example(name), example_rows(name)
+    assert "forest" in model.scorer_
+    weights = np.append(np.ones(len(y)), np.zeros(30))
+    twin = clone(model).set_params(n_jobs=3).fit(np.vstack([X, X[:30] / 2]), [*y, *y[:30]], weights)
+    assert_allclose(outputs(twin, rows), outputs(model, rows), atol=1e-4)

@@ -88,6 +88,7 @@ def allocations():
         "kernel matrix": partial(cl.kernel_matrix, table),
         "encoded columns": partial(make("encoder", n_harmonics=1000).fit_transform, table),
         "series": fit("glvq", wide),
+        "self-tuning": fit("regressor", repeated(table[:, :1], len(table), 300), table[:, 1]),
     }
 
 

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import sys
 
 import numpy as np
 import pytest
@@ -45,7 +46,7 @@ print("working")
 
 @each(ALL)
 @pytest.mark.filterwarnings("ignore:.*fork")
-@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a safe fork")
 def test_fit_fork_and_fit_again(name):
     X, y = make_rows(2000, classes=3)
     model = make(name, n_jobs=2)

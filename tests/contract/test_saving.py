@@ -2,6 +2,7 @@
 
 import io
 import pickle
+import platform
 from functools import cache, partial
 
 import joblib
@@ -29,12 +30,14 @@ TOOLS = {
     "skops": (skops.io.dump, lambda path: skops.io.load(path, trusted=PUBLIC)),
 }
 example = cache(fit_example)
+# The kept models come from x86-64. Other processors round FourierGMLVQ's statistics differently.
+SINGLE_PRECISION = SELF_TUNING + ["fourier_gmlvq"] * (platform.machine() not in ("x86_64", "AMD64"))
 
 
 def assert_same_outputs(found, expected, case):
     assert found.keys() >= expected.keys()
     for method, values in expected.items():
-        if case.partition(".")[0] in SELF_TUNING:  # these score in single precision
+        if case.partition(".")[0] in SINGLE_PRECISION:
             is_number = values.dtype.kind == "f"
             compare = partial(assert_allclose, atol=1e-4) if is_number else assert_array_equal
             compare(found[method], values, err_msg=case)

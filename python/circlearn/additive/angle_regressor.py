@@ -14,6 +14,7 @@ from ..base import (
     Job,
     all_or_nothing,
     check_number,
+    check_share,
     count_threads,
     public,
     read_sample_weight,
@@ -22,9 +23,11 @@ from ..base.labels import require_label_count
 from ..columns.model import Outputs
 from ..columns.targets import read_angles
 from . import arcs
+from .coordinates import Coordinates
 from .estimator import Response, SmoothEstimator
 from .examples import Loss
 from .fitting import Fit
+from .held_out import score_left_out
 from .model import SmoothModel
 
 TARGET_NAME = "y, with its target_period,"
@@ -50,14 +53,15 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
         The period of y, as for a column: 180 for an axis, 24 for hours, "day" for times.
     interactions : "auto", "pairs", list of pairs of columns, or None, default="auto"
         None fits one curve a column. "pairs" adds surfaces for up to 12 pairs of columns that it
-        chooses, and a list for those given. "auto" is "pairs" and the joint term.
+        chooses, and a list for those given. "auto" is "pairs" and the joint term: a kernel and
+        trees.
     cv : "auto", int, splitter or iterable of (train, test), default="auto"
         The splits on which each term's smoothness is chosen. "auto" deals runs of consecutive rows
         into four folds. At most 10 splits.
     n_jobs : int, optional
         Threads; by default `OMP_NUM_THREADS`, else every usable core. Results never depend on it.
     random_state : int, RandomState or None, default=0
-        For the folds, the samples of rows and the landmarks.
+        For the folds, the samples of rows, the landmarks and the trees.
     verbose : bool, default=False
         Show a progress bar.
 
@@ -141,18 +145,16 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
         """Learn which nominal coverage gives each true one, on rows that each split held out."""
         rows, reaches, weights = fit.rows.sample(_CALIBRATION_ROWS, fit.random), [], []
         for part, (start, end) in enumerate(pairwise(rows.bounds)):
-            models = [fit.weights]
-            if fit.split_weights is not None:
-                models = list(fit.split_weights.swapaxes(0, 1)[fit.splits.test[:, part] > 0])
-            for model in models:
-                scores = fit.design.scores(table=rows.table[start:end], weights=model, job=fit.job)
+            for scores in _score_unseen(fit, rows.table[start:end], part):
                 cosines, sines = rows.targets[start:end, :2].T
                 turns = np.arctan2(sines, cosines) / (2 * np.pi)
                 reaches.append(arcs.measure_reaches(arcs.to_moments(scores), turns))
                 weights.append(rows.weights[start:end])
         order = np.argsort(found := np.concatenate(reaches))
         shares = np.concatenate(weights)[order].cumsum(dtype=np.float64)
-        self.reaches_ = np.interp(_LEVELS, shares / shares[-1], found[order])
+        # A new row may be the farthest of all, which counts on a short table.
+        shares = np.append(shares / (shares[-1] + min(shares[-1] / len(shares), 1)), 1)
+        self.reaches_ = np.interp(_LEVELS, shares, np.append(found[order], 1))
 
     def predict(self, X: Any) -> Floats:
         """Each row's circular median.
@@ -170,7 +172,7 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
         return self._angles(X, arcs.find_medians)
 
     def predict_interval(self, X: Any, coverage: float = 0.8) -> Floats:
-        """An arc around each row's median that holds the true angle with this probability.
+        """An arc around each row's median. This share of the arcs hold the true angle.
 
         Parameters
         ----------
@@ -185,8 +187,7 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
             The start and the end, from 0 up to `period_`. The arc runs upwards from the start, so
             it passes 0 if the end is the smaller.
         """
-        if check_number("coverage", coverage, high=1.0) == 1:
-            raise ValueError("coverage must be below 1; got 1.")
+        coverage = check_share("coverage", coverage)
 
         def find(moments: arcs.Moments) -> Floats:
             reach = float(np.interp(coverage, _LEVELS, self.reaches_))
@@ -229,10 +230,10 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
         blocks = (
             moments[start : start + _BLOCK_ROWS] for start in range(0, len(moments), _BLOCK_ROWS)
         )
-        turns = (np.concatenate(list(map(find, blocks))) + self.origin_) % 1
+        turns = np.concatenate(list(map(find, blocks))) + self.origin_
         if np.isnan(turns).any():
             raise ValueError("An angle is NaN: the fitted attributes are damaged. Fit again.")
-        return np.asarray(np.where(turns < 1, turns, 0) * check_number("period_", self.period_))
+        return arcs.to_angles(turns, check_number("period_", self.period_))
 
     def fitted_model(self) -> SmoothModel:
         """The fitted model, for the tables that `read_table` returns."""
@@ -241,6 +242,14 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
     def _outputs(self) -> Outputs:
         quarter = "π/2" if self.period_ == 2 * np.pi else f"{self.period_ / 4:g}"
         return Outputs("angle", ["towards 0", f"towards {quarter}"], "mean vector", self.period_)
+
+
+def _score_unseen(fit: Fit, table: Coordinates, part: int) -> list[Floats]:
+    """By each split that holds out this part of the rows. Without splits, it is all of them."""
+    if fit.split_weights is None:
+        return [score_left_out(fit)]
+    models = fit.split_weights.swapaxes(0, 1)[fit.splits.test[:, part] > 0]
+    return [fit.design.scores(table=table, weights=model, job=fit.job) for model in models]
 
 
 def _to_targets(origin: float, turns: Floats) -> NDArray[np.float32]:

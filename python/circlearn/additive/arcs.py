@@ -77,6 +77,12 @@ def find_arcs(moments: Moments, reach: float) -> Floats:
     return np.column_stack(arcs)
 
 
+def to_angles(turns: Floats, period: float) -> Floats:
+    """From 0 up to the period, which a turn just below 0 would round to."""
+    turns = turns % 1
+    return np.asarray(np.where(turns == 1, 0, turns) * period)
+
+
 def least_mean_arc(turns: Floats, weights: Floats) -> float:
     """That of the best constant guess, which is one of the angles."""
     order = np.argsort(turns)

@@ -35,14 +35,15 @@ class DirectionalClassifier(SmoothEstimator, TabularClassifier):
         does not need it.
     interactions : "auto", "pairs", list of pairs of columns, or None, default="auto"
         None fits one curve a column. "pairs" adds surfaces for up to 12 pairs of columns that it
-        chooses, and a list for those given. "auto" is "pairs" and the joint term.
+        chooses, and a list for those given. "auto" is "pairs" and the joint term: a kernel and
+        trees.
     cv : "auto", int, splitter or iterable of (train, test), default="auto"
         The splits on which each term's smoothness is chosen. "auto" deals runs of consecutive rows
         into four folds. At most 10 splits.
     n_jobs : int, optional
         Threads; by default `OMP_NUM_THREADS`, else every usable core. Results never depend on it.
     random_state : int, RandomState or None, default=0
-        For the folds, the samples of rows and the landmarks.
+        For the folds, the samples of rows, the landmarks and the trees.
     verbose : bool, default=False
         Show a progress bar.
 
@@ -111,7 +112,8 @@ class DirectionalClassifier(SmoothEstimator, TabularClassifier):
         cells = open_table(X)
         dependence = read_dependence(cells, groups)
         table, targets = self._read_training(X, y, sample_weight, cells=cells)
-        self.fit_rows(Rowset(X, table, targets.weights, dependence), targets.labels)
+        given = Rowset(X, table, targets.weights, dependence, targets.sample_weight)
+        self.fit_rows(given, targets.labels)
         return self
 
     def respond(self, values: NDArray[Any], weights: Floats) -> Response:

@@ -10,10 +10,11 @@ from sklearn.utils import check_random_state
 
 from ..base import Floats, Ints, Job, count_threads, read_sample_weight, start_job
 from ..base.labels import require_label_count
+from ..base.warn import warn
 from ..columns import Table, TabularEstimator, take_rows
 from ..columns.cells import open_table
 from ..columns.model import Outputs
-from ..folds import Dependence, Rows, read_dependence
+from ..folds import Dependence, Rows, find_cells, read_dependence
 from ..kernels.widths import places_in_time
 from .coordinates import Coordinates, Scales, learn_scales, list_variables, to_coordinates
 from .examples import Examples, Loss
@@ -44,6 +45,7 @@ class Response(NamedTuple):
     offset: float = 0.0
     scale: float = 1.0
     labels: Ints | None = None  # by which the folds are stratified
+    limits: Floats | None = None  # the least and the greatest prediction
 
 
 class Rowset(NamedTuple):
@@ -53,6 +55,7 @@ class Rowset(NamedTuple):
     table: Table
     weights: Floats
     dependence: Dependence
+    counts: Floats | None = None  # the weights before those of the classes, which may count rows
 
 
 class SmoothEstimator(TabularEstimator):
@@ -136,6 +139,8 @@ class SmoothEstimator(TabularEstimator):
         )
         if forest is not None:
             self.scorer_["forest"] = forest
+        if response.limits is not None:
+            self.scorer_["limits"] = response.limits
         sources, keys = list_sources(self.columns_), list_keys(self.columns_)
         count = int(np.clip(_RELEVANCE_CELLS // len(sources), 64, 512))
         sample = fit.rows.sample(count, fit.random)
@@ -145,9 +150,8 @@ class SmoothEstimator(TabularEstimator):
         self.interactions_ = [(keys[first], keys[second]) for first, second in pairs]
         angles, numbers = len(self.columns_["phase_source"]), len(self.columns_["linear_source"])
         owners = np.array(sources[: angles + numbers] + sources[angles:])
-        shuffled = np.asfortranarray(fit.random.permutation(sample.table))
         self.relevances_ = permutation_relevances(
-            self.fitted_model(), shuffled, owners, self.n_features_in_, fit.job
+            self.fitted_model(), fit, count, owners, self.n_features_in_
         )
         self._calibrate(fit)
 
@@ -159,19 +163,26 @@ class SmoothEstimator(TabularEstimator):
     ) -> tuple[Scales, Examples, Splits]:
         """The rows of positive weight as coordinates, part by part."""
         used, table = np.flatnonzero(given.weights), given.table
-        weights, dependence = given.weights[used] / given.weights.max(), given.dependence.take(used)
-        distinct = _count_distinct(table, response.targets, used)
+        weights, distinct = given.weights[used] / given.weights.max(), len(used)
+        if len(used) <= _SHORT_TABLE:  # repeating a row is the same as weighting it
+            distinct = find_cells(*take_rows(table, used).parts, response.targets[used]).max() + 1
+        dependence = given.dependence.with_repeats(table, response.targets[:, 0]).take(used)
         labels = np.zeros(len(used), np.int32) if response.labels is None else response.labels[used]
         groups, copies = dependence.groups, None
         if response.labels is not None and groups is None and len(used) <= SAMPLE_ROWS:
-            groups, copies = read_counts(take_rows(table, used), labels, given.weights[used])
-        dependence = dependence._replace(groups=groups)
+            counts = given.weights if given.counts is None else given.counts
+            groups, copies = read_counts(take_rows(table, used), labels, counts[used])
+        if groups is not None:
+            dependence = Dependence(dependence.times, groups)
         total = len(used) if copies is None else copies.sum()
         if is_auto(self.cv) and copies is not None and distinct >= _FEWEST_ROWS:
             rows, shares, parts, splits = deal_counts(labels, copies, dependence, random)
             used, weights, labels = used[rows], weights[rows] * shares, labels[rows]
         elif is_auto(self.cv):
             parts, splits = split_by_runs(labels, dependence, random)
+            if not len(splits.train) and groups is not None and distinct >= _FEWEST_ROWS:
+                warn("No group can be held out without losing a class, so groups is ignored.")
+                parts, splits = split_by_runs(labels, Dependence(dependence.times), random)
         else:
             y = response.targets[:, 0] if response.labels is None else response.labels
             stratified, groups = response.labels is not None, given.dependence.groups
@@ -230,14 +241,6 @@ def make_examples(
         times.astype(np.float32),
         [0, *sizes.cumsum().tolist()],
     )
-
-
-def _count_distinct(table: Table, targets: NDArray[Any], used: Rows) -> int:
-    """Repeating a row is the same as weighting it, so a short table's repeats count once."""
-    if len(used) > _SHORT_TABLE:
-        return len(used)
-    cells = np.column_stack([*take_rows(table, used).parts, targets[used]])
-    return len(np.unique(np.nan_to_num(cells, nan=np.pi), axis=0))
 
 
 def weigh_rarity(totals: NDArray[Any]) -> Floats:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..base import Floats
 from .examples import differentiate
 from .fitting import Fit
+from .newton import sum_features
 
 # Neighbouring rows err together, so standard errors come from this many stretches of time.
 _STRETCHES = 40
@@ -37,6 +38,15 @@ class HeldOut:
 
     def present_losses(self) -> Floats:
         return self.losses(self.select(self._fit.split_scores()))
+
+
+def score_left_out(fit: Fit) -> Floats:
+    """Each row's scores from a least-squares fit without it, or without one of its repeats."""
+    rows = fit.rows
+    features = sum_features(fit.design, rows.table, 1, len(fit.weights), fit.job)
+    leverages = np.einsum("rw,wr->r", features, fit.hessian(1.0).solve(features.T))
+    leverages = np.minimum(leverages * np.minimum(rows.weights, 1), 1 - 1e-6)[:, None]
+    return np.asarray(rows.targets + (features @ fit.weights - rows.targets) / (1 - leverages))
 
 
 def is_beyond_chance(gains: Floats, errors: float) -> bool:

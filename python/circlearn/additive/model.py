@@ -13,7 +13,9 @@ from ..columns import Table, take_rows
 from ..columns.model import Outputs
 from . import arcs
 from .coordinates import Coordinates, Scales, to_coordinates
-from .examples import Examples, Loss
+from .examples import Examples
+from .fitting import Fit
+from .newton import sum_features
 from .terms import Basis, Term, Terms, describe, make_design
 from .trees import Forest, score_forest
 
@@ -42,6 +44,7 @@ class Scorer(TypedDict):
     offset: float
     scale: float
     link: str  # "identity", "log", "logit", "softmax" or "harmonics"
+    limits: NotRequired[Floats]  # the least and the greatest prediction
 
 
 class SmoothModel(NamedTuple):
@@ -94,9 +97,12 @@ class SmoothModel(NamedTuple):
         scores, link = self.scores(table, job), self.scorer["link"]
         if self.outputs.period:
             turns = arcs.find_medians(arcs.to_moments(scores)) + self.origin
-            return np.asarray(turns % 1 * self.outputs.period)
+            return arcs.to_angles(turns, self.outputs.period)
         if link == "softmax":
             return np.asarray(log_softmax(scores, axis=1))
+        if "limits" in self.scorer:
+            least, greatest = self.scorer["limits"]
+            return np.fmin(np.fmax(scores[:, 0], least), greatest)
         return np.exp(np.minimum(scores[:, 0], 700)) if link == "log" else scores[:, 0]
 
     def term_scores(self, table: Table, job: Job) -> Floats:
@@ -142,19 +148,7 @@ class SmoothModel(NamedTuple):
         step = max(_FEATURE_CELLS // len(errors), 1) * size
         for start in range(0, len(coordinates), step):
             block = np.asfortranarray(coordinates[start : start + step])
-            ones = np.ones(len(block), block.dtype)
-            # Where every residual is 1, the squared error's gradient is the sum of the features.
-            sums = design.sum_parts(
-                loss=Loss("squared_error"),
-                table=block,
-                targets=-ones[:, None],
-                row_weights=ones,
-                bounds=list(range(0, len(block) + 1, size)),
-                weights=np.zeros((len(errors), 1)),
-                models=1,
-                job=job,
-            )
-            means.append(np.array([gradient[:, 0] for _, gradient, _ in sums]) @ flat)
+            means.append(sum_features(design, block, size, len(errors), job) @ flat)
         draws = np.concatenate(means).reshape(-1, *errors.shape[1:])
         return self._as_outputs(draws * (scorer["scale"] / size))
 
@@ -191,18 +185,25 @@ def term_deviations(basis: Basis, terms: Sequence[Term], sample: Examples, job: 
 
 
 def permutation_relevances(
-    model: SmoothModel, sample: Coordinates, sources: NDArray[Any], columns: int, job: Job
+    model: SmoothModel, fit: Fit, count: int, sources: NDArray[Any], columns: int
 ) -> Floats:
     """Each user's column's share of the squared change in the scores when it alone is shuffled.
 
-    `sources` names that column for each of the coordinates, whose rows are in random order.
+    `sources` names that column for each of the coordinates. The `count` rows favour outlying
+    scores, since a rare value may hold most of the variance.
     """
-    changes = np.zeros(columns)
+    rows, job, changes = fit.rows, fit.job, np.zeros(columns)
+    scores = fit.design.scores(table=rows.table, weights=fit.weights, job=job)
+    squares = np.square(scores - np.average(scores, 0, rows.weights)).sum(axis=1)
+    drawn = rows.sample(count, fit.random, squares + (np.average(squares, 0, rows.weights) or 1))
+    order = fit.random.permutation(len(drawn.weights))
+    sample, weights = np.asfortranarray(drawn.table[order]), drawn.weights[order].astype(np.float64)
+    weights *= np.roll(weights, 1)
     before = model.unscaled_scores(sample, job)
     for column in np.unique(sources).tolist():
         own = sample[:, sources == column]
         sample[:, sources == column] = np.roll(own, 1, axis=0)
         moves = model.unscaled_scores(sample, job) - before
         sample[:, sources == column] = own
-        changes[column] = np.square(moves).sum()
+        changes[column] = (weights * np.square(moves).sum(axis=1)).sum()
     return changes / changes.sum() if changes.any() else np.full(columns, 1 / columns)

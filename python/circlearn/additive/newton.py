@@ -59,6 +59,16 @@ def measure_rows(design: "Design", loss: Loss, rows: Examples, job: Job, weights
     return Sums(losses, gradients.reshape(-1, *weights.shape), curvatures)
 
 
+def sum_features(design: "Design", table: NDArray[Any], size: int, width: int, job: Job) -> Floats:
+    """Over each run of `size` rows: runs by the `width` weights, looked-up levels included."""
+    ones = np.ones(len(table), table.dtype)
+    # Where every residual is 1, the squared error's gradient is the sum of the features.
+    bounds = list(range(0, len(table) + 1, size))
+    rows = Examples(table, -ones[:, None], ones, np.empty(0, np.float32), bounds)
+    sums = measure_rows(design, Loss("squared_error"), rows, job, np.zeros((width, 1, 1)))
+    return sums.gradients[:, :, 0, 0]
+
+
 def factor_hessians(
     grams: Grams, sums: Sums, shares: Floats, precisions: Floats, job: Job
 ) -> list["Hessian"]:

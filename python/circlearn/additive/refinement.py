@@ -39,7 +39,8 @@ def refine(
         return Refinement(belief, (1 - belief) * constant)
     kept = belief * boosted.kept
     boosted.forest["values"] *= np.float32(belief)
-    return _levelled(fit, Refinement(kept, (1 - kept) * constant, boosted.forest))
+    shift = _level(fit, kept, (1 - kept) * constant, boosted.forest)
+    return Refinement(kept, shift, boosted.forest)
 
 
 def _believe(fit: Fit, smooth: list[Floats], tree_gain: float) -> float:
@@ -62,11 +63,10 @@ def _believe(fit: Fit, smooth: list[Floats], tree_gain: float) -> float:
     return _LEAST_BELIEF + (1 - _LEAST_BELIEF) * float(expit(evidence - _CHANCE_GAIN))
 
 
-def _levelled(fit: Fit, refinement: Refinement) -> Refinement:
-    """With the terms' mean prediction, which averaging trees under a link does not keep."""
-    kept, shift, forest = refinement
-    if forest is None or fit.loss.name in ("squared_error", "quantile"):
-        return refinement
+def _level(fit: Fit, kept: float, shift: Floats, forest: Forest) -> Floats:
+    """The shift to the terms' mean prediction, which averaging trees under a link does not keep."""
+    if fit.loss.name in ("squared_error", "quantile"):
+        return shift
     rows, job = fit.rows, fit.job
     scores = fit.design.scores(table=rows.table, weights=fit.weights, job=job)
     wanted = np.average(differentiate(fit.loss, scores, rows.targets, job).slopes, 0, rows.weights)
@@ -75,4 +75,4 @@ def _levelled(fit: Fit, refinement: Refinement) -> Refinement:
         _, slopes, curvatures = differentiate(fit.loss, scores + shift, rows.targets, job)
         excess = np.average(slopes, 0, rows.weights) - wanted
         shift = shift - (excess / (np.average(curvatures, 0, rows.weights) + 1e-12)).clip(-1, 1)
-    return Refinement(kept, shift, forest)
+    return shift

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import RegressorMixin
 
-from ..base import Floats, all_or_nothing, check_choice, check_number, public
+from ..base import Floats, all_or_nothing, check_choice, check_share, public
 from ..columns.model import Outputs
 from ..columns.targets import read_numbers
 from .estimator import Response, SmoothEstimator
@@ -19,6 +19,8 @@ _FARTHEST = 1e15
 # A quantile is blind to how far out a value lies, but the spread is not. So values are brought in
 # to this many times the distance that holds this share of them.
 _OUTLIER, _BULK = 1000, 0.99
+# The share and the number of rows at an end of the range that show it to be a bound.
+_PILE, _PILED_ROWS = 0.02, 10
 
 
 @public
@@ -40,14 +42,15 @@ class DirectionalRegressor(RegressorMixin, SmoothEstimator):
         For the quantile loss.
     interactions : "auto", "pairs", list of pairs of columns, or None, default="auto"
         None fits one curve a column. "pairs" adds surfaces for up to 12 pairs of columns that it
-        chooses, and a list for those given. "auto" is "pairs" and the joint term.
+        chooses, and a list for those given. "auto" is "pairs" and the joint term: a kernel and
+        trees.
     cv : "auto", int, splitter or iterable of (train, test), default="auto"
         The splits on which each term's smoothness is chosen. "auto" deals runs of consecutive rows
         into four folds. At most 10 splits.
     n_jobs : int, optional
         Threads; by default `OMP_NUM_THREADS`, else every usable core. Results never depend on it.
     random_state : int, RandomState or None, default=0
-        For the folds, the samples of rows and the landmarks.
+        For the folds, the samples of rows, the landmarks and the trees.
     verbose : bool, default=False
         Show a progress bar.
 
@@ -140,9 +143,7 @@ class DirectionalRegressor(RegressorMixin, SmoothEstimator):
     def read_loss(self) -> Loss:
         """The checked `loss` and `quantile`."""
         name = check_choice("loss", self.loss, LOSSES)
-        if (quantile := check_number("quantile", self.quantile, high=1.0)) == 1:
-            raise ValueError("quantile must be below 1; got 1.")
-        return Loss(name, quantile, _FIRST_CORNER)
+        return Loss(name, check_share("quantile", self.quantile), _FIRST_CORNER)
 
     def respond(self, values: Floats, weights: Floats) -> Response:
         """The values in units of their own size, which single precision can hold."""
@@ -157,8 +158,9 @@ class DirectionalRegressor(RegressorMixin, SmoothEstimator):
                 raise ValueError(f"With loss={loss.name!r}, y must be above 0 in some row.")
             encode = partial(_standardise, 0.0, _FARTHEST * centre, centre)
             return Response(loss, encode(values), encode, np.zeros(1), "log", float(np.log(centre)))
-        reach = np.inf
+        reach, limits = np.inf, None
         if loss.name == "quantile":
+            limits = _find_limits(values, shares)
             order = np.argsort(values)
             rank = np.searchsorted(shares[order].cumsum(), loss.quantile - 1e-9)
             centre = float(values[order[rank]])
@@ -172,12 +174,22 @@ class DirectionalRegressor(RegressorMixin, SmoothEstimator):
             squares = np.square(np.minimum(distances, reach) / spread)
             spread *= float(np.sqrt((shares * squares).sum())) or 1.0
         encode = partial(_standardise, centre, reach, spread)
-        return Response(loss, encode(values), encode, np.zeros(1), "identity", centre, spread)
+        return Response(
+            loss, encode(values), encode, np.zeros(1), "identity", centre, spread, limits=limits
+        )
 
     def _outputs(self) -> Outputs:
         return Outputs(
             "values", ["y"], "log of the mean" if self.scorer_["link"] == "log" else "prediction"
         )
+
+
+def _find_limits(values: Floats, shares: Floats) -> Floats | None:
+    """The ends of y's range at which rows pile up, as dry days do at 0. No quantile lies beyond."""
+    ends = np.array([values.min(), values.max()])
+    tied = (shares[values == end] for end in ends)
+    is_piled = [own.sum() >= _PILE and np.count_nonzero(own) >= _PILED_ROWS for own in tied]
+    return np.where(is_piled, ends, [-np.inf, np.inf]) if any(is_piled) else None
 
 
 def _standardise(centre: float, reach: float, spread: float, values: Floats) -> Floats:

@@ -60,7 +60,7 @@ def read_counts(
         return None, None
     if not (weights % 1).any():
         return None, copies
-    cells = find_cells(table)
+    cells = find_cells(*table.parts)
     groups = np.where(np.isin(cells, cells[copies > 1]), cells, -1 - np.arange(len(cells)))
     return groups.astype(np.int32), None
 

@@ -27,7 +27,7 @@ class Joint(TypedDict):
 
 
 class Terms(TypedDict):
-    """The weights follow `pairs`, `stored`, the joint terms' landmarks and the lookups' levels."""
+    """The weights follow `pairs`, `stored`, the kernel's landmarks and the lookups' levels."""
 
     columns: int  # of the coordinates
     factors: Ints  # as in cpp/features/products.hpp, like the next two

@@ -1,4 +1,4 @@
-"""The stages of a fit: curves, then surfaces and the joint term, then the whole table."""
+"""The stages of a fit: curves, then surfaces and the kernel, the whole table, and the trees."""
 
 from itertools import combinations
 from typing import Literal, NamedTuple
@@ -26,7 +26,7 @@ _CENTRING_ROWS, _SCREENING_ROWS, _WIDTH_ROWS = 2000, 10_000, 8000
 _ROUGH, _FINE, _EXACT = 2e-3, 2e-4, 1e-24
 _MOST_PASSES = 60
 _CURVE_TRIALS, _JOINT_TRIALS, _LATER_TRIALS = 6, 6, 4
-_SURFACE_SIZE = -4.0  # a surface's first log size, beside the joint term's
+_SURFACE_SIZE = -4.0  # a surface's first log size, beside the joint kernel's
 _FINE_SURFACES = 3
 _FACTORS, _FACTORIAL_ROWS = 4, 39.5
 # With fewer rows than this for each variable, chosen pairs and free widths only fit the noise.
@@ -178,7 +178,7 @@ def _refit(fit: Fit, trials: int, stride: float) -> None:
 
 
 def _first_log_size(fit: Fit) -> float:
-    """The joint term's: as large as the curves' log-odds, or as the target beside the noise."""
+    """The joint kernel's: as large as the curves' log-odds, or as the target beside the noise."""
     if not fit.loss.is_categorical:
         return min(float(-np.log(fit.nat())), 7.0)
     scores = fit.design.scores(table=fit.rows.table, weights=fit.weights, job=fit.job)

@@ -3,7 +3,7 @@
 from .arrays import Floats, Ints
 from .estimator import Classifier, Estimator, all_or_nothing, public
 from .jobs import Job, count_threads, job_part, start_job
-from .parameters import check_choice, check_flag, check_integer, check_number
+from .parameters import check_choice, check_flag, check_integer, check_number, check_share
 from .targets import Targets, read_sample_weight, read_targets
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "check_flag",
     "check_integer",
     "check_number",
+    "check_share",
     "count_threads",
     "job_part",
     "public",

@@ -11,6 +11,11 @@ Coded = tuple[list[Any], NDArray[Any]]
 GAP_TYPES = ("NoneType", "NAType", "NaTType", "MaskedConstant")
 
 
+def name_bin(value: Any) -> Any:
+    """The bins of pandas.cut become their text, which a saved model can hold."""
+    return str(value) if type(value).__name__ == "Interval" else value
+
+
 def is_gap(value: Any) -> bool:
     return type(value).__name__ in GAP_TYPES or bool(value != value)
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from sklearn.utils.validation import column_or_1d
 
 from .arrays import Ints
-from .codes import code_objects, code_series, is_gap, library_of
+from .codes import code_objects, code_series, is_gap, library_of, name_bin
 from .containers import refuse_dask, without_units
 from .parameters import check_row_count
 
@@ -37,6 +37,16 @@ def encode_labels(y: Any) -> tuple[NDArray[Any], Ints]:
         )
     _check_classes(classes)
     return classes, labels
+
+
+def as_named(y: Any) -> NDArray[Any]:
+    """Each label as `classes_` spells it. Gaps and unknown labels stay."""
+    labels = np.ravel(y)
+    return np.frompyfunc(name_bin, 1, 1)(labels) if labels.dtype == object else labels
+
+
+def is_sorted_by_class(labels: Ints) -> bool:
+    return bool(np.count_nonzero(np.diff(labels)) < np.count_nonzero(np.bincount(labels)))
 
 
 def place_classes(names: NDArray[Any], classes: NDArray[Any]) -> Ints:
@@ -98,8 +108,7 @@ def _sort_classes(distinct: list[Any], codes: NDArray[Any]) -> tuple[NDArray[Any
             f"Input y contains NaN or another missing label, first in row {codes.argmin()}. "
             "Drop the rows without a label."
         )
-    # The bins of pandas.cut become their text, which a saved model can hold.
-    distinct = [str(each) if type(each).__name__ == "Interval" else each for each in distinct]
+    distinct = list(map(name_bin, distinct))
     is_text = all(isinstance(value, str) for value in distinct)
     classes = np.array(distinct, dtype=object if is_text else None)
     if not is_text and (classes.dtype.kind not in "biuf" or classes.ndim != 1):

@@ -53,3 +53,10 @@ def check_number(
         limit = f" and at most {high:g}" if math.isfinite(high) else ""
         raise ValueError(f"{name} must be {kind}{limit}; got {value!r}.")
     return number
+
+
+def check_share(name: str, value: Any) -> float:
+    """A number above 0 and below 1."""
+    if (share := check_number(name, value, high=1.0)) == 1:
+        raise ValueError(f"{name} must be below 1; got 1.")
+    return share

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats, Ints
+from .codes import name_bin
 from .containers import refuse_dask, without_units
 from .labels import encode_labels
 from .parameters import check_number
@@ -55,7 +56,7 @@ def weigh_classes(class_weight: Any, classes: NDArray[Any], totals: Floats) -> F
         return np.asarray(totals.sum() / present.sum() / np.where(present, totals, np.inf))
     if not isinstance(class_weight, Mapping):
         raise ValueError(f"class_weight must be None, 'balanced' or a dict; got {class_weight!r}.")
-    names = classes.tolist()
+    names, class_weight = classes.tolist(), {name_bin(k): v for k, v in class_weight.items()}
     unknown = [name for name in class_weight if name not in names]
     # A fold may lack a class, so spare keys are a mistake only when some class has no key.
     if unknown and any(name not in class_weight for name in names):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
-from ..base import Floats, check_integer, check_number
+from ..base import Floats, check_integer, check_share
 from ..base.pipelines import final_step
 from ..columns import Table
 from ..columns.table import unknown_row
@@ -98,8 +98,8 @@ def column_curves(
     random_state: Any = 0,
     most_levels: int | None = None,
 ) -> list[Curve]:
-    if coverage is not None and check_number("coverage", coverage, high=1.0) == 1:
-        raise ValueError("coverage must be below 1; got 1.")
+    if coverage is not None:
+        check_share("coverage", coverage)
     is_exact, unknown = scores.is_additive, unknown_row(scores.state)
     averaged = int(np.clip(_AVERAGED_CELLS // unknown.width, 50, 200))
     usual_points, usual_samples = (361, 5000) if is_exact else (73, averaged)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..base import Floats, Ints, Job
+from ..base.labels import is_sorted_by_class
 
 # Each step sees a batch of rows, so the cost does not grow with the table.
 _BATCH, _STEPS, _RATE = 256, 50, 0.35
@@ -86,7 +87,6 @@ def places_in_time(labels: Ints, times: NDArray[Any] | None) -> Floats:
     """From 0 to 1. Rows sorted by class count within it, or a drift would explain every label."""
     order = np.arange(len(labels)) if times is None else np.argsort(times, kind="stable")
     changes, places = np.flatnonzero(np.diff(labels[order])) + 1, np.empty(len(labels))
-    is_sorted = len(changes) < np.count_nonzero(np.bincount(labels))
-    for run in np.split(order, changes) if is_sorted else [order]:
+    for run in np.split(order, changes) if is_sorted_by_class(labels[order]) else [order]:
         places[run] = np.arange(len(run)) / len(run)
     return places

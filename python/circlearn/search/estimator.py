@@ -299,8 +299,9 @@ class DirectionalSVCCV(WeighingClassifier):
         targets = read_targets(y, sample_weight, self._fixed_class_weight())
         require_label_count(cells.rows, len(targets.labels))
         weights = targets.kept_sample_weight()
-        grid = make_grid(self, self._learn_columns(X, cells, weights, centre=True), weights)
+        table = self._learn_columns(X, cells, weights, centre=True)
+        grid = make_grid(self, table, weights)
         given = None if sample_weight is None else targets.sample_weight
-        dependence = read_dependence(cells, groups)
+        dependence = read_dependence(cells, groups).with_repeats(table, targets.labels)
         data = Data(X, cells, self.columns_, *encode_labels(y), given, weights > 0, dependence)
         return data, grid, has_rare_class(np.bincount(targets.labels, targets.weights))

@@ -68,7 +68,8 @@ class Validation:
         sample, copies = self.sample, np.ones(len(rows), np.int64)
         if dependence.groups is None and len(rows) == np.count_nonzero(problem.weights):
             copies = count_copies(sample.table, sample.labels, sample.weights)
-        self._runs = assign_runs(sample.labels, dependence.take(rows), random, sizes, copies)
+        dependence = dependence.take(rows).with_repeats(sample.table, sample.labels)
+        self._runs = assign_runs(sample.labels, dependence, random, sizes, copies)
         self._holdouts = hold_out(fold_of(self._runs, folds), copies, folds, random)
         if scored_rows < class_rows:
             self._holdouts = _first_folds(self._holdouts, sample.labels, scored_rows)
