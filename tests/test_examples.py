@@ -37,7 +37,7 @@ def test_a_script_bears_out_its_claim_and_draws_a_picture(script, monkeypatch):
 
 def test_the_packages_own_example_needs_no_matplotlib_and_shows_that_the_models_help():
     printed = run_python(WITHOUT_EXTRAS).decode()
-    scores = [float(score) for score in re.findall(r"  ([\d.]+)%?$", printed, re.MULTILINE)]
+    scores = [float(score) for score in re.findall(r"  ([\d.]+)%?\r?$", printed, re.MULTILINE)]
     plain, periodic, tuned, usual_speed, speed, usual_direction, direction = scores
     assert plain + 2 < periodic < tuned
     assert speed < usual_speed

@@ -16,7 +16,7 @@ SERIES = [FourierGMLVQ, FourierTransformer, ChebyshevTransformer]
 class Quantity:
     """Like pint's: NumPy must not be the one to strip the units."""
 
-    units = "m"
+    units, magnitude = "m", None
 
     def __init__(self, magnitude):
         self.magnitude = magnitude
@@ -219,3 +219,10 @@ def test_arrays_with_units_are_read_as_their_numbers(kind, library):
         found = kind().fit(form, y).transform(form)
         assert type(found) is np.ndarray
         np.testing.assert_array_equal(found, expected)
+
+
+def test_an_inner_gap_does_not_excuse_another_width():
+    X = np.random.default_rng(0).normal(size=(20, 94))
+    X[3, 70] = np.nan
+    with pytest.raises(ValueError, match="94 features"):
+        FourierGMLVQ(max_iter=2).fit(X[:, :64], np.arange(20) % 2).predict(X)

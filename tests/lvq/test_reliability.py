@@ -4,6 +4,7 @@ import _thread
 import copy
 import multiprocessing
 import pickle
+import sys
 import threading
 import time
 
@@ -115,7 +116,7 @@ def fit_on_two_threads():
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a safe fork")
 def test_a_forked_process_can_fit():
     fit_on_two_threads()
     child = multiprocessing.get_context("fork").Process(target=fit_on_two_threads, daemon=True)

@@ -219,3 +219,11 @@ def test_every_kind_of_model_and_column_is_drawn(target):
         ax.figure.canvas.draw()
     with pytest.raises(ValueError, match="Polar axes need"):
         plot.surface(model, X, pairs[0], ax=pyplot.figure().add_subplot(projection="polar"))
+
+
+@pytest.mark.parametrize("pattern", ["Customer segment {}", "Customers in {} of the north"])
+def test_long_categories_keep_labels_of_their_own(pattern):
+    X = pd.DataFrame({"kind": [pattern.format(letter) for letter in "AB" * 20]})
+    (ax,) = np.ravel(plot.effects(DirectionalSVC().fit(X, np.arange(40) % 2), X))
+    texts = {label.get_text() for label in ax.get_xticklabels() + ax.get_yticklabels()}
+    assert len([text for text in texts if text.startswith("Customer")]) == 2

@@ -198,3 +198,12 @@ def test_the_projection_of_many_rows_after_set_output(library):
     expected = plot.projection(model, X, y).collections[0].get_offsets()
     found = plot.projection(model.set_output(transform=library), X, y).collections[0].get_offsets()
     np.testing.assert_array_equal(found, expected)
+
+
+def test_rows_labelled_by_bins_are_drawn():
+    X = np.random.default_rng(0).normal(size=(60, 3))
+    y = pd.cut(X[:, 0], [-9, 0, 9])
+    model, counts = GMLVQ(max_iter=5).fit(X, y), []
+    for labels in (y, y.astype(str)):
+        counts.append(as_svg(plot.projection(model, X, labels)).count("<use"))
+    assert counts[0] == counts[1] > 60

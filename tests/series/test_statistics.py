@@ -107,3 +107,10 @@ def test_classes_with_one_spectrum_are_told_apart(difference):
     shares = {name: own.sum() for name, own in model.block_separations_.items()}
     expected = {"spikes": "values", "beat": "modulation"}.get(difference, difference)
     assert max(shares, key=shares.get) == expected
+
+
+def test_rounding_barely_moves_the_scores_of_sparse_series():
+    y = np.tile([0, 1], 60)
+    X = 1.0 * (np.random.default_rng(0).random((120, 64)) < 0.02 + 0.03 * y[:, None])
+    score = FourierGMLVQ(max_iter=10).fit(X[:80], y[:80]).decision_function
+    np.testing.assert_allclose(score(X[80:] * (1 + 1e-7)), score(X[80:]), atol=2e-3)

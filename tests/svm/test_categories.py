@@ -13,6 +13,7 @@ from equal_classes import equal_classes
 from reference_kernels import KERNELS
 
 COMMON = {"periods": {"wind": 360}, "scale": None}
+OTHER_KERNELS = ["spline", "joint_von_mises"]  # than "joint_laplace", whose own κ counts columns
 
 
 def make_frame(rows, levels=9, classes=2, seed=0):
@@ -39,6 +40,8 @@ LATER = make_frame(60, levels=11, seed=1)[0].assign(country=["pt", "es", None] *
 def test_codes_give_the_kernel_and_the_model_of_one_hot_columns(kernel, linear_kernel):
     X, y = make_frame(240, classes=3)
     options = {**COMMON, "kernel": kernel, "linear_kernel": linear_kernel}
+    if kernel == "joint_laplace":  # whose own κ counts columns
+        options["kappa"] = 0.1
     assert_allclose(
         kernel_matrix(LATER, X, **options),
         kernel_matrix(one_hot(LATER), one_hot(X), **options),
@@ -68,7 +71,9 @@ def test_a_joint_kernel_s_landmarks_give_the_model_of_one_hot_columns():
 
 def test_the_search_scores_its_candidates_as_with_one_hot_columns():
     X, y = make_frame(300)
-    search = DirectionalSVCCV(**COMMON, Cs=[0.1, 1], kappas="scale", exhaustive=True, tol=1e-6)
+    search = DirectionalSVCCV(
+        **COMMON, Cs=[0.1, 1], kappas="scale", kernels=OTHER_KERNELS, exhaustive=True, tol=1e-6
+    )
     found = search.fit(X, y).cv_results_["mean_test_score"]
     assert_allclose(found, search.fit(one_hot(X), y).cv_results_["mean_test_score"], atol=0.004)
 
@@ -114,3 +119,13 @@ def test_the_walk_over_c_starts_where_small_levels_can_matter():
     y = X[0] + np.sin(site) + rng.normal(0, 1, rows) > 0
     X[60] = pd.Categorical(site)
     assert DirectionalSVC().fit(X, y).C_ >= 0.1
+
+
+@pytest.mark.parametrize("levels", [20, 100, 500])
+def test_many_levels_do_not_flatten_the_laplace_kernel(levels):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.uniform(0, 360, (2000, 2)), columns=["a", "b"])
+    X["site"] = pd.Categorical(rng.integers(levels, size=2000))
+    y = np.cos(np.radians(X["a"] - X["b"])) > 0
+    model = DirectionalSVC({"a": 360, "b": 360}, kernel="joint_laplace").fit(X[:1200], y[:1200])
+    assert model.score(X[1200:], y[1200:]) > 0.9

@@ -135,3 +135,14 @@ def test_rows_without_weight_leave_no_trace_in_a_stream():
     assert model.columns_["linear_mean"] == pytest.approx(X[y < 2, 2:].mean(axis=0))
     before = model.decision_function(X)
     np.testing.assert_array_equal(model.partial_fit(X, y, None, 0).decision_function(X), before)
+
+
+@pytest.mark.parametrize("classes", [[0, 1, 2], [-1, 0, 1]])
+def test_a_class_that_a_stream_lacks_leaves_the_others_rebalanced(classes):
+    rng, model = np.random.default_rng(0), PegasosSVC({0: "radians"})
+    X = np.column_stack([rng.uniform(0, 2 * np.pi, 6000), rng.normal(size=6000)])
+    y = 1 * (rng.logistic(size=6000) < np.cos(X[:, 0]) + X[:, 1] / 2 - 3)
+    for start in range(0, 6000, 200):
+        model.partial_fit(X[start : start + 200], y[start : start + 200], classes=classes)
+    assert model.rebalanced_.tolist() == [classes[0] == 0, False, classes[0] != 0]
+    assert np.mean(model.predict(X) == y) > 0.9

@@ -56,6 +56,7 @@ _WRAPPED = 1.25  # the turns that a wrapped angle may span
 _FAR = 1.5  # turns from the middle of an angle's values
 _FEW_ROWS = 12  # say nothing of a column's range
 _LARGE_BATCH = 100
+_STEADY = 0.7  # the share of a steady direction's values in the middle half of their range
 _MANY_ROWS = 500  # show how heavy a linear column's tail is
 _FEW_STRAYS = 5
 
@@ -171,7 +172,8 @@ def check_later(state: State, cells: Cells, phases: Floats, out_of_bounds: list[
         return
     # Other units either leave the bounds or crowd into a tenth of a turn on each side of zero.
     is_spread = (np.abs(phases[:: cells.rows // 8] - 0.5) < 0.39).any(axis=0)
-    suspects = {*out_of_bounds, *state["phase_source"][~is_spread].tolist()}
+    crowded = state["phase_source"][~is_spread].tolist()
+    suspects = {*out_of_bounds, *(at for at in crowded if not _is_steady(cells, state, at))}
     if watched := [at for at in sorted(suspects) if not math.isnan(state["reach"][at])]:
         arrays, turns = [cells.column(at).values for at in watched], state["turns"]
         moments = np.full((cells.width, 7), np.nan)
@@ -179,6 +181,16 @@ def check_later(state: State, cells: Cells, phases: Floats, out_of_bounds: list[
             arrays, periods=turns[watched], weights=np.ones(cells.rows), job=Job(1)
         )
         _check_units(state["names"], moments, turns, state["reach"])
+
+
+def _is_steady(cells: Cells, state: State, position: int) -> bool:
+    """Whether an angle's values taper to both ends of their range, as a whole turn's would not."""
+    if math.isnan(state["reach"][position]):
+        return False
+    values = cells.column(position).values.astype(np.float64)
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    central = np.count_nonzero(np.abs(values - (low + high) / 2) <= (high - low) / 4)
+    return bool(central > _STEADY * np.count_nonzero(~np.isnan(values)))
 
 
 def learn_reach(moments: Floats, turns: Floats) -> Floats:
@@ -232,6 +244,8 @@ def _check_units(
         return
     position, turn, low, high, rule = faults[0]
     fix = rule.fix if trained is None else "convert them to the units of training"
+    if trained is not None:
+        fix += f". A batch of under {_LARGE_BATCH} rows is not checked"
     more = f" Other columns like it: {len(faults) - 1}." if len(faults) > 1 else ""
     raise ValueError(
         f"Column {quote(names, position)} runs from {low:g} to {high:g}, which looks like "

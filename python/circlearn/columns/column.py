@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base.codes import GAP_TYPES, as_builtin, code_objects, is_gap
+from ..base.codes import GAP_TYPES, as_builtin, code_objects, is_gap, name_bin
 from ..base.containers import has_units, without_units
 from .clock import DAY, ORIGIN, UNNAMED_ZONE, count_seconds, name_zone
 
@@ -96,7 +96,10 @@ def read_objects(cells: list[Any], name: str) -> Column:
         if len(units) > 1:
             raise ValueError(f"Column {name} mixes the units {sorted(units)}. Convert it to one.")
         return read_objects([np.asarray(without_units(cell)).item() for cell in cells], name)
-    if {each.__name__ for each in types}.difference(GAP_TYPES) == {"Period"}:
+    named = {each.__name__ for each in types}.difference(GAP_TYPES)
+    if "Interval" in named:
+        return coded_column("category", *code_objects(list(map(name_bin, cells))))
+    if named == {"Period"}:
         starts = [None if is_gap(cell) else cell.start_time.to_datetime64() for cell in cells]
         return read_periods(np.array(starts, "M8[us]"), next(c for c in cells if not is_gap(c)))
     kinds = {_kind_of(each, name) for each in types if each.__name__ not in GAP_TYPES}

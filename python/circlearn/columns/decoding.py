@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from ..base import Ints
+from ..base.warn import warn
 from .categories import Lookup, find_levels, make_lookup
 from .cells import Cells, quote
-from .clock import CYCLES_OF_KIND, UNNAMED_ZONE, is_fixed_offset, month_of, to_wall_clock
+from .clock import CYCLES_OF_KIND, DAY, UNNAMED_ZONE, is_fixed_offset, month_of, to_wall_clock
 from .column import Column, coded_column
 from .periods import Periods
 from .table import State
-from .words import CLOCK_UNITS, angle_of, clock_seconds, point_of, unreadable_angle
+from .words import CLOCK_UNITS, angle_of, clock_seconds, is_weekday, point_of, unreadable_angle
 
 _PLURALS = {
     "number": "numbers",
@@ -29,6 +30,9 @@ _PLURALS = {
 }
 _INTERCHANGEABLE = {"timestamp", "date", "span"}
 _LABELLED = ("text", "category")
+_TRUTHS = {"False": False, "True": True, None: None}
+_TRUTH_TEXTS = {truth: text for text, truth in _TRUTHS.items()}
+_MANY_MIDNIGHTS = 12
 
 
 def describe(kind: str) -> str:
@@ -66,7 +70,10 @@ def conform(cells: Cells, state: State) -> Cells:
         elif kind in CYCLES_OF_KIND:
             conformed[position] = _as_times(column, state, position, name)
         else:
-            conformed[position] = _as_numbers(column, float(state["turns"][position]), name)
+            turn = float(state["turns"][position])
+            if turn == state["reach"][position] == 7 and any(map(is_weekday, column.labels)):
+                raise _changed(name, "names of weekdays, which count from 0", "numbers up to 7")
+            conformed[position] = _as_numbers(column, turn, name)
     return cells.replace(conformed)
 
 
@@ -154,6 +161,11 @@ def _match(column: Column, levels: Sequence[Any], lookup: Lookup, name: str) -> 
         column = coded_column("category", distinct.tolist(), codes)
     elif column.kind in CYCLES_OF_KIND:
         raise _changed(name, describe(column.kind), "categories")
+    # Dask turns a column of booleans and gaps into text.
+    spellings = _TRUTH_TEXTS if lookup["has_text"] else _TRUTHS
+    is_flag = all(level in spellings.values() for level in levels)
+    if is_flag and all(label in spellings for label in column.labels):
+        column = column._replace(labels=[spellings[label] for label in column.labels])
     # Codes in place of names, or the reverse, would all pass for unseen categories.
     is_text = {isinstance(label, str) for label in column.labels if label is not None}
     if levels and is_text == {True} and not lookup["has_text"]:
@@ -161,6 +173,23 @@ def _match(column: Column, levels: Sequence[Any], lookup: Lookup, name: str) -> 
     if levels and is_text == {False} and not lookup["has_numbers"]:
         raise _changed(name, "numbers", f"categories such as {levels[0]!r}")
     return column, find_levels(lookup, column.labels)
+
+
+def _used_cycles(state: State, position: int) -> list[str]:
+    used = zip(state["phase_source"].tolist(), state["phase_kind"], strict=True)
+    return [cycle for source, cycle in used if source == position]
+
+
+def _doubt_midnights(column: Column, state: State, position: int, name: str) -> None:
+    """pandas holds dates as timestamps, which cannot be told from real midnights."""
+    times = column.values
+    if times[-1] % DAY > 0 or "day" not in _used_cycles(state, position) or (times % DAY > 0).any():
+        return
+    if len(np.unique(times)) >= _MANY_MIDNIGHTS:
+        warn(
+            f"Column {name} holds only midnights, and the model uses the time of day. If these "
+            "are dates, fit with the period ['week', 'year'] for this column."
+        )
 
 
 def _as_times(column: Column, state: State, position: int, name: str) -> Column:
@@ -172,8 +201,7 @@ def _as_times(column: Column, state: State, position: int, name: str) -> Column:
     if column.kind != kind and not {column.kind, kind} <= _INTERCHANGEABLE:
         raise _changed(name, describe(column.kind), describe(kind))
     if column.kind != kind and column.kind != "timestamp" and state["strict"]:
-        used = zip(state["phase_source"].tolist(), state["phase_kind"], strict=True)
-        for cycle in (cycle for source, cycle in used if source == position):
+        for cycle in _used_cycles(state, position):
             if cycle not in CYCLES_OF_KIND[column.kind]:
                 raise ValueError(
                     f"Column {name} holds {describe(column.kind)}, but the model uses the "
@@ -186,6 +214,8 @@ def _as_times(column: Column, state: State, position: int, name: str) -> Column:
             "training. Convert it to the training data's local time, then remove the zone."
         )
     if zone is None:
+        if column.kind == "timestamp" and len(column.values) >= _MANY_MIDNIGHTS:
+            _doubt_midnights(column, state, position, name)
         return column
     if column.zone is None:
         raise ValueError(

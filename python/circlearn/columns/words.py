@@ -59,6 +59,10 @@ def _tidy(label: Any) -> str:
     return str(label).strip().lower().replace("−", "-")
 
 
+def is_weekday(label: Any) -> bool:
+    return _CALENDAR.get(_tidy(label).removesuffix("."), (None,))[0] == len(_WEEKDAYS)
+
+
 def clock_seconds(label: Any) -> float | None:
     """Seconds since midnight for "06:30" or "6:30:15 pm", NaN for a gap, otherwise None."""
     if (text := _tidy(label)) in _GAPS:
@@ -120,7 +124,7 @@ def refuse_disguised(labels: Collection[Any], column: str) -> None:
             "Parse it (read_csv takes decimal=',' for decimal commas, and na_values or null_values "
             "for marks of a gap)"
         )
-    elif 2 * len(points) > len(texts):
+    elif 2 * len(points) > len(texts) and set(texts.values()) != {"n"}:  # a lone "N" is a no
         examples, what, fix = points, "compass points", "Give it the period 360"
     else:
         return

@@ -9,7 +9,6 @@ from scipy import special
 from .. import _core
 from ..base import Floats, check_choice, check_integer, check_number
 from ..columns import Ranks, Table, apply_ranks, fit_ranks
-from ..columns.categories import MAX_ONE_HOT_LEVELS
 
 
 class Kernel(TypedDict):
@@ -127,9 +126,8 @@ def fit_kernel(
 def with_natural_kappa(kernel: Kernel, table: Table, variance: float) -> Kernel:
     """A joint kernel at `kappa="scale"`. The cosine wave needs the table's total `variance`."""
     if kernel["wave"] == "triangle":
-        # Past the most levels that can be one-hot, a column for each would flatten the kernel.
-        levels = table.levels[table.levels <= MAX_ONE_HOT_LEVELS]
-        kappa = 1.5 / max(table.width + int((levels - 1).sum()), 1)
+        # Two rows differ in at most two of a category's one-hot columns.
+        kappa = 1.5 / max(table.width + np.count_nonzero(table.levels > 1), 1)
     elif math.isfinite(variance):
         kappa = 2 / variance if variance > 2 / MAX_JOINT_KAPPA else 1.0
     else:

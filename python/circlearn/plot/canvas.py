@@ -138,8 +138,11 @@ def round_marks(low: float, high: float, most: int = 6) -> list[float]:
 
 
 def name_categories(axis: Any, values: Any, *, is_across: bool) -> None:
-    """At 0, 1, 2 and so on. Long names are cut, and slanted if they would collide."""
-    labels = [text if len(text) <= 16 else text[:15] + "…" for text in map(str, values)]
+    """At 0, 1, 2 and so on. Long names lose their middle, and are slanted if they would collide."""
+    names = list(map(str, values))
+    labels = [name if len(name) <= 16 else f"{name[:8]}…{name[-7:]}" for name in names]
+    if len(set(labels)) < len(set(names)):
+        labels = [name[:40] for name in names]
     slant = {"rotation": 60, "size": "x-small", "ha": "right", "rotation_mode": "anchor"}
     is_crowded = is_across and len(labels) * max(map(len, labels), default=0) > 28
     axis.set_ticks(range(len(labels)), list(map(literal, labels)), **(slant if is_crowded else {}))

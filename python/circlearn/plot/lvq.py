@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base import check_choice
+from ..base.labels import as_named
 from ..series.arrays import in_double_precision
 from ..series.filters import filter_bank
 from ..series.reading import read_like_training
@@ -212,7 +213,7 @@ def _style(position: int) -> dict[str, Any]:
 def _read_labels(y: Any, rows: int) -> NDArray[Any]:
     if y is None or np.size(y) != rows:
         raise ValueError(f"y must hold one label for each of the {rows} rows of X.")
-    return np.ravel(y)
+    return as_named(y)
 
 
 def _prototype_curves(

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
+from ..base.labels import as_named
 from ..base.pipelines import final_step
 from .canvas import AGAINST, FOR, class_colours, legend, literal, pyplot
 from .dials import check_dials, is_direction
@@ -140,7 +141,7 @@ def decision_map(
     chart = _chart(found, dials, ax, may_be_polar=False)
     _shade(chart, found, outputs, has_dots=True)
     if y is not None:
-        _draw_rows(chart, found, np.ravel(y), outputs.labels)
+        _draw_rows(chart, found, as_named(y), outputs.labels)
     return cast("Axes", chart.ax)
 
 

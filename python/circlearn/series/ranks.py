@@ -10,8 +10,8 @@ _LEVELS = np.linspace(0, 1, 9)
 # A spread this small beside the values themselves is the rounding of single precision.
 _ROUNDING = 1e-5
 # Tied quantiles would make a step, on which rounding would decide. It gets at least this width, as
-# a share of the interquartile range and of the whole range.
-_LEAST_OF_QUARTILES, _LEAST_OF_RANGE = 1e-3, 1e-6
+# a share of the interquartile range, of the whole range and of the tied value.
+_LEAST_OF_QUARTILES, _LEAST_OF_RANGE, _LEAST_OF_SIZE = 1e-3, 1e-6, 1e-4
 
 
 class Ramps(TypedDict):
@@ -29,9 +29,11 @@ def fit_ramps(values: Floats, weights: Floats) -> Ramps:
     """A ramp from each octile of each column to the next."""
     knots = _octiles(np.ascontiguousarray(values.T), weights).T
     whole = knots[-1] - knots[0]
-    least = _LEAST_OF_QUARTILES * (knots[6] - knots[2]) + _LEAST_OF_RANGE * whole
-    widths = np.maximum(np.diff(knots, axis=0), least)
-    varies = whole > np.maximum(_ROUNDING * np.abs(knots[-1]), 1e-290)
+    middle, sizes = knots[6] - knots[2], np.maximum(np.abs(knots[1:]), np.abs(knots[:-1]))
+    middle = np.where(middle > _LEAST_OF_RANGE * whole, middle, whole)  # if the quartiles tie too
+    least = _LEAST_OF_QUARTILES * middle + _LEAST_OF_RANGE * whole
+    widths = np.maximum(np.diff(knots, axis=0), np.maximum(least, _LEAST_OF_SIZE * sizes))
+    varies = whole > np.maximum(_ROUNDING * sizes.max(axis=0), 1e-290)
     return Ramps(
         starts=np.ascontiguousarray((knots[1:] + knots[:-1] - widths) / 2),
         slopes=np.ascontiguousarray(1 / np.where(varies, widths, np.inf)),

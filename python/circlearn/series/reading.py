@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..base.codes import library_of
-from ..base.containers import refuse_other_tables
+from ..base.containers import has_units, refuse_other_tables, without_units
 from ..base.names import column_names, compare_columns, require_same_names
 from ..base.parameters import check_row_count
 from .arrays import Numbers, as_doubles
@@ -97,7 +97,7 @@ def read_like_training(
                 estimator.unequal_lengths_
                 or array[0].size == estimator.n_features_in_
                 or _holds_series(X)
-                or _has_gaps(array)
+                or _has_gaps(array[..., [0, -1]])
             )
         if is_irregular:
             cases = _regular(array, array.ndim == 3, shape[-1])
@@ -237,7 +237,7 @@ def _convert(X: Any, has_gaps: bool) -> Numbers:
         return _convert(cases, has_gaps)
     if array.dtype == object:
         types = set(map(type, array.flat))
-        if any(map(_has_units, types)):
+        if any(map(has_units, types)):
             return _convert(array.tolist(), has_gaps)
         if has_gaps and any(each.__name__ == "NAType" for each in types):
             is_missing = np.vectorize(lambda cell: type(cell).__name__ == "NAType")(array)
@@ -248,17 +248,13 @@ def _convert(X: Any, has_gaps: bool) -> Numbers:
     raise _not_numbers(array, column_names(X))
 
 
-def _has_units(kind: type) -> bool:
-    return hasattr(kind, "units") or (hasattr(kind, "unit") and issubclass(kind, np.ndarray))
-
-
 def _without_units(X: Any) -> Any:
     """The numbers of pint's and astropy's quantities, also within lists."""
     if isinstance(X, list | tuple):
         kinds = set(map(type, X))
-        nested = any(_has_units(kind) or issubclass(kind, list | tuple) for kind in kinds)
+        nested = any(has_units(kind) or issubclass(kind, list | tuple) for kind in kinds)
         return list(map(_without_units, X)) if nested else X
-    return getattr(X, "magnitude", getattr(X, "value", X)) if _has_units(type(X)) else X
+    return without_units(X)
 
 
 def _require_equal_lengths(cases: Any) -> None:

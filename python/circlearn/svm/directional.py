@@ -93,8 +93,8 @@ class DirectionalSVC(PairwiseSVC[KernelSolution]):
     kappa : float, "scale" or "learn", default="scale"
         At most 10 for "von_mises" and "laplace", where "scale" is 1. For "joint_von_mises",
         "scale" is 2 over the total variance of (cos, sin, x); for "joint_laplace", 1.5 over the
-        number of columns. "learn", for the joint kernels, gives each column a κ of its own, from
-        the Gaussian-process likelihood of the labels.
+        number of columns, with a category as two. "learn", for the joint kernels, gives each column
+        a κ of its own, from the Gaussian-process likelihood of the labels.
     degree : int from 1 to 20, default=1
         For "triangle" and "cosine".
     linear_kernel : {"dot", "piecewise"}, default="dot"

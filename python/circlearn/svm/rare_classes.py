@@ -56,6 +56,7 @@ def even_balance(totals: Floats, rebalanced: NDArray[np.bool_]) -> Floats | None
     if not rebalanced.any():
         return None
     is_evened = rebalanced[pair_positions(len(totals))]
+    totals = np.where(totals > 0, totals, 1.0)  # a stream may not have shown every class yet
     return np.where(is_evened, (1 + totals / totals[:, None]) / 2, 1.0)
 
 

@@ -1,15 +1,17 @@
 """What a stream remembers, so that `class_weight="auto"` can judge classes that batches lack."""
 
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..base import Floats, Ints, Job
+from ..base.pairs import pair_members
 from ..columns import Table
 from ..folds import Dependence
 from ..kernels.specification import Kernel
-from .problem import PairModel, Problem
+from .pegasos_trainer import HarmonicModel
+from .problem import Problem
 from .rare_classes import choose_rebalanced, draw_pilot, even_odds_shifts, is_uneven
 from .scored import score_rows
 
@@ -48,15 +50,24 @@ def _latest_rows(labels: Ints, is_used: NDArray[np.bool_]) -> NDArray[np.intp]:
     return np.flatnonzero(is_used)
 
 
-def recent_sample(stream: Stream) -> Problem | None:
-    """The latest rows, weighted to stand for the stream, once there are some of every class."""
+class _Sample(NamedTuple):
+    """The latest rows of the classes that have had enough, weighted to stand for the stream."""
+
+    problem: Problem
+    pairs: NDArray[np.bool_]  # which of the model's pairs are among those classes
+
+
+def _recent_sample(stream: Stream) -> _Sample | None:
     *parts, labels = stream["recent"]
     totals = stream["class_totals"]
-    counts = np.bincount(labels, minlength=len(totals))
-    if counts.min() < _FEWEST_ROWS:
+    is_ready = np.bincount(labels, minlength=len(totals)) >= _FEWEST_ROWS
+    if (classes := int(is_ready.sum())) < 2:
         return None
-    table = Table.without_codes(*map(np.asfortranarray, parts))
-    return Problem(table, labels, np.ones(len(labels)), len(totals)).with_totals(totals)
+    kept, (first, second) = is_ready[labels], pair_members(len(totals))
+    table = Table.without_codes(*(np.asfortranarray(part[kept]) for part in parts))
+    labels = (np.cumsum(is_ready, dtype=np.int32) - 1)[labels[kept]]
+    problem = Problem(table, labels, np.ones(len(labels)), classes).with_totals(totals[is_ready])
+    return _Sample(problem, is_ready[first] & is_ready[second])
 
 
 def review(
@@ -64,19 +75,21 @@ def review(
 ) -> tuple[Stream, NDArray[np.bool_]]:
     """The pairs to rebalance from now on."""
     weight = float(stream["class_totals"].sum())
-    if weight < stream["next_review"] or (sample := recent_sample(stream)) is None:
+    if weight < stream["next_review"] or (sample := _recent_sample(stream)) is None:
         return stream, rebalanced
-    rebalanced = np.zeros_like(rebalanced)
-    if is_uneven(stream["class_totals"]):
-        rebalanced = choose_rebalanced(kernel, draw_pilot(sample, Dependence(), random_state), job)
+    rebalanced = rebalanced & ~sample.pairs
+    if is_uneven(sample.problem.class_totals()):
+        pilot = draw_pilot(sample.problem, Dependence(), random_state)
+        rebalanced[sample.pairs] = choose_rebalanced(kernel, pilot, job)
     return {**stream, "next_review": _GROWTH * weight}, rebalanced
 
 
 def place_boundaries(
-    stream: Stream, rebalanced: NDArray[np.bool_], model: PairModel, job: Job
+    stream: Stream, rebalanced: NDArray[np.bool_], model: HarmonicModel, job: Job
 ) -> Stream:
-    shifts = stream["shifts"]
-    if rebalanced.any() and (sample := recent_sample(stream)) is not None:
-        scored = score_rows(model, sample, job)
-        shifts = even_odds_shifts(scored, scored.fit_sigmoids(job))
+    shifts = stream["shifts"].copy()
+    if rebalanced.any() and (sample := _recent_sample(stream)) is not None:
+        linear = model.linear._make(part[sample.pairs] for part in model.linear)
+        scored = score_rows(HarmonicModel(model.series[sample.pairs], linear), sample.problem, job)
+        shifts[sample.pairs] = even_odds_shifts(scored, scored.fit_sigmoids(job))
     return {**stream, "shifts": shifts * rebalanced}
