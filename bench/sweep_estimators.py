@@ -90,12 +90,16 @@ def _self_tuning_models() -> list[Subject]:
     classes = Peer("LGBMClassifier", LGBMClassifier(**_LIGHT), MILLION)
     numbers = Peer("LGBMRegressor", LGBMRegressor(**_LIGHT), MILLION)
     angles = Peer("LGBMRegressor on the sine and the cosine", BoostedAngle(), MILLION)
-    calls = ("fit", "predict")
+    medians = Peer(
+        "LGBMRegressor, quantile", LGBMRegressor(objective="quantile", alpha=0.5, **_LIGHT), 100_000
+    )
+    calls, median = ("fit", "predict"), cl.DirectionalRegressor(loss="quantile")
     return [
         Subject(
             "DirectionalClassifier", cl.DirectionalClassifier(), classes, (*calls, "predict_proba")
         ),
         Subject("DirectionalRegressor", cl.DirectionalRegressor(), numbers, calls, target="number"),
+        Subject("DirectionalRegressor, median", median, medians, calls, 20_000, "number"),
         Subject(
             "AngleRegressor",
             cl.AngleRegressor(),
@@ -119,6 +123,7 @@ def _support_vector_machines() -> list[Subject]:
     return [
         Subject("DirectionalSVC", cl.DirectionalSVC(), _SVC),
         Subject("DirectionalSVC, joint", joint(), _SVC, rows=20_000),
+        Subject("DirectionalSVC, learned κ", joint(kappa="learn"), _SVC, SCORES[:2], 20_000),
         Subject("DirectionalSVC, 100 landmarks", joint(n_landmarks=100), nystroem),
         Subject("DirectionalSVC, probability", probable, calibrated, PROBABILITIES),
         Subject("DirectionalSVCCV", search, grid, ("fit", "predict"), rows=20_000),
@@ -152,6 +157,7 @@ def _baselines() -> list[Subject]:
 def _series_models() -> list[Subject]:
     learned_metric = make_pipeline(NeighborhoodComponentsAnalysis(), KNeighborsClassifier())
     neighbours = Peer("NeighborhoodComponentsAnalysis, k-NN", learned_metric, 2000)
+    any_shift = cl.FourierGMLVQ(shift_invariant=True)
     pca = Peer("PCA", PCA(), MILLION)
     fft = FunctionTransformer(np.fft.rfft, np.fft.irfft, check_inverse=False)
     polynomials = Peer("NumPy's chebfit and chebval", ChebyshevByHand(), 20_000)
@@ -161,6 +167,7 @@ def _series_models() -> list[Subject]:
         Subject("GMLVQ", cl.GMLVQ(), neighbours, DISTANCES, rows=20_000),
         Subject("GMLVQ, as a transformer", cl.GMLVQ(max_iter=2), pca, ("transform",)),
         Subject("FourierGMLVQ", cl.FourierGMLVQ(), neighbours, DISTANCES, rows=20_000),
+        Subject("FourierGMLVQ, any shift", any_shift, neighbours, SCORES[:2], rows=20_000),
         Subject(
             "FourierTransformer",
             cl.FourierTransformer(),

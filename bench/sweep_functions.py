@@ -10,6 +10,7 @@ import dask.array as da
 import matplotlib
 import numpy as np
 import pandas as pd
+from lightgbm import LGBMClassifier
 from matplotlib import pyplot
 from sklearn.inspection import DecisionBoundaryDisplay, PartialDependenceDisplay, partial_dependence
 from sklearn.linear_model import SGDClassifier
@@ -17,6 +18,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 import circlearn as cl
 from circlearn import datasets, effects, plot
+from circlearn.base import count_threads
 from circlearn.dask import fit as dask_fit
 from circlearn.dask import predict as dask_predict
 from circlearn.metrics import angular_error
@@ -60,6 +62,7 @@ def on_base_case(shape: Shape) -> Iterator[Function]:
     yield from _self_tuning_effects(shape)
     yield from _series_plots(shape)
     yield from _dask(shape)
+    yield _self_tuning_dask(shape)
     text = datasets.load_weather(as_frame=True).data.to_csv(index=False, float_format="%g").encode()
     packed = gzip.compress(text)
     yield Function(
@@ -121,6 +124,12 @@ def _self_tuning_effects(shape: Shape) -> Iterator[Function]:
         lambda: effects.contributions(model, X),
         lambda: [model.predict(X) for _ in columns],
     )
+    yield Function(
+        "effects.effect_curves, regressor",
+        "partial_dependence over 200 rows",
+        lambda: effects.effect_curves(model, X).to_frame(),
+        lambda: [partial_dependence(model, sample, [column]) for column in columns],
+    )
     yield _plot(
         "effects, regressor",
         "PartialDependenceDisplay over 200 rows",
@@ -168,6 +177,18 @@ def _series_plots(shape: Shape) -> Iterator[Function]:
         bare,
         lambda: plot.projection(model, X, y),
         lambda: pyplot.scatter((plane := model.transform(X))[:, 0], plane[:, 1], c=y),
+    )
+
+
+def _self_tuning_dask(shape: Shape) -> Function:
+    X, y = draw(shape._replace(rows=50 * shape.rows))
+    lazy, labels = da.from_array(X, (5 * shape.rows, -1)), da.from_array(y, 5 * shape.rows)
+    peer = LGBMClassifier(verbose=-1, n_jobs=count_threads(None))
+    return Function(
+        "dask.fit, classifier",
+        "LGBMClassifier on the ten partitions, gathered; 50 times the base case's rows",
+        lambda: dask_fit(cl.DirectionalClassifier(periods_of(shape)), lazy, labels),
+        lambda: peer.fit(cos_sin(lazy.compute()), labels.compute()),
     )
 
 

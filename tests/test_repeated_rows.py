@@ -28,6 +28,14 @@ def test_repeats_share_a_run_and_every_run_is_used():
     assert len(set(runs)) == RUNS
 
 
+def test_a_long_table_shows_its_repeats_in_a_sample():
+    X, y, rng = make_noisy(150_000)
+    assert repeats_of(X, y).repeats is None
+    rows = np.append(np.arange(150_000), rng.integers(150_000, size=1000))
+    repeats = repeats_of(X[rows], y[rows]).repeats
+    assert len(set(zip(rows, repeats, strict=True))) == len(set(repeats)) == 150_000
+
+
 @pytest.mark.parametrize("rate", [0.5, 0.01])
 def test_rows_that_recur_by_chance_are_not_repeats(rate):
     rng = np.random.default_rng(0)

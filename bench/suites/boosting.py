@@ -200,6 +200,7 @@ def run(settings: Settings) -> Report:
     large = [each for each in results if each.rows > LARGE_ROWS]
     curves = ", ".join(f"{ratio(each.lead_over(LIGHT, CURVES))} on {each.name}" for each in large)
     row_lead = geometric_mean(each.row_lead for each in results if each.is_aside)
+    wins = {peer: sum(each.loss_over(peer) < 1 for each in results) for peer in (CAT, LIGHT)}
     losses = ["Loss over CatBoost's", "Over LightGBM's"]
     leads = ["Fit against CatBoost", "Against LightGBM", "Predict against LightGBM"]
     times = ["Fit", "CatBoost", "LightGBM", "LightGBM to our loss", "Predict against LightGBM"]
@@ -212,6 +213,9 @@ by validation within their training rows. The means are geometric.
 
 {table(["Tables", *losses, "Curves only, over CatBoost's", *leads], means)}
 
+Of the {len(results)} tables, our loss is below CatBoost's on {wins[CAT]},
+and below LightGBM's on {wins[LIGHT]}.
+
 ![Test loss against fit time](boosting.png)
 
 {table(["Table", "Rows", "Our loss", *losses, *times], map(table_row, results))}
@@ -219,7 +223,7 @@ by validation within their training rows. The means are geometric.
 "LightGBM to our loss" is the fit time of the fewest trees that reach our test loss. It is "never"
 if early stopping, on the last tenth of the training rows, ends the search first. A table that is
 tested on random rows of a time series rewards memorising, which our folds are made to prevent.
-kin8nm is simulated.
+magic and kin8nm are simulated.
 
 With `interactions=None`, the fit against LightGBM's is {curves or "untimed"}.
 On the tables set aside, one row from an array is predicted {ratio(row_lead)} as fast as by

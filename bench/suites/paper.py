@@ -57,7 +57,8 @@ def measure(trial: Trial, settings: Settings) -> list[Floats]:
     results = []
     for model, splits in zip(MODELS, trial.splits, strict=True):
         epochs = trial.epochs if model in NETWORKS else None
-        results.append(np.array([score(model, X, y, periods, s, epochs) for s in range(splits)]))
+        tasks = (joblib.delayed(score)(model, X, y, periods, s, epochs) for s in range(splits))
+        results.append(np.array(joblib.Parallel(-1)(tasks)))
     return results
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.svm import SVC
 
 from circlearn import GMLVQ, FourierGMLVQ
+from circlearn.base import Floats
 
 from ..harness import Check, Report, Settings, table
 from ..series import (
@@ -38,16 +39,16 @@ def scores(settings: Settings, name: str, recipes: list[str]) -> list[float]:
     return ours + [published_accuracy(settings.data, name, keys) for keys in PUBLISHED.values()]
 
 
-def compare(settings: Settings, names: list[str], recipes: list[str]) -> tuple[str, float]:
-    """The table, and the mean accuracy of the first recipe."""
+def compare(settings: Settings, names: list[str], recipes: list[str]) -> tuple[str, Floats]:
+    """The table, and each set's accuracies by the first recipe and by MiniRocket."""
     results = {
         name: scores(settings, name, recipes) for name in names[:: 5 if settings.quick else 1]
     }
-    means = list(np.mean(list(results.values()), axis=0))
+    found = np.array(list(results.values()))
     if len(results) > 1:
-        results["**Mean**"] = means
+        results["**Mean**"] = list(found.mean(axis=0))
     rows = [[name, *cells(values)] for name, values in results.items()]
-    return table(["Set", *recipes, *PUBLISHED], rows), means[0]
+    return table(["Set", *recipes, *PUBLISHED], rows), found[:, [0, -1]]
 
 
 def cells(values: Any) -> list[str]:
@@ -116,9 +117,12 @@ def planted_features() -> tuple[str, Check]:
 
 
 def run(settings: Settings) -> Report:
-    first, first_mean = compare(settings, UCR_SETS, list(RECIPES))
-    others, other_mean = compare(settings, other_sets(settings.data), ["Defaults"])
-    large, _ = compare(settings, [LARGE_SET], ["Defaults"])
+    first, first_scores = compare(settings, UCR_SETS, list(RECIPES))
+    others, other_scores = compare(settings, other_sets(settings.data), ["Defaults"])
+    large, large_scores = compare(settings, [LARGE_SET], ["Defaults"])
+    first_mean, other_mean = first_scores[:, 0].mean(), other_scores[:, 0].mean()
+    every = np.vstack([first_scores, other_scores, large_scores])
+    ours, published = every.mean(axis=0)
     phases, phase_checks = unknown_phase(settings)
     planted, planted_check = planted_features()
     checks = [
@@ -138,6 +142,9 @@ M. Middlehurst, P. Schäfer and A. Bagnall, "Bake off redux".
 The defaults were chosen by cross-validation within the training splits of these sets, all but
 BasicMotions and Ionosphere. Earlier trials on their test splits suggested the kinds of feature, the
 sigmoid cost and √σ scaling. So expect a little less on a new set.
+
+Over the {len(every)} sets of the next three tables, the defaults average {ours:.1f} and
+MiniRocket's column {published:.1f}.
 
 ## Varied sets
 

@@ -19,6 +19,7 @@ from ..sweep_timing import Pair, Result, compare
 Results = dict[tuple[str, str], dict[str, Result]]
 
 QUICK_ROWS = 300
+NOTICEABLE = 0.1  # seconds
 SCORED = ("Base", "200 rows", "Million rows", "200 angles", "30 classes")
 FUNCTION_ROWS = 20_000  # a kernel matrix with a million rows would take gigabytes
 TIMED_IMPORT = """
@@ -48,7 +49,8 @@ problem solved by the fastest peers, see [smo](smo.md), [newton](newton.md) and
 
 
 UNEQUAL_WORK = """\
-LightGBM fits faster than the self-tuning models, usually to [a higher error](#peers).
+Read each with [both errors](#peers). The self-tuning models and the default `DirectionalSVC`
+validate inside `fit`, which takes a dozen or more trials; their peers fit once, untuned.
 Two other peers do less than we do. With 200 angles, `SGDClassifier` stops far above the objective
 that `PegasosSVC` reaches, and `NeighborhoodComponentsAnalysis` stops after one step because its
 gradient has vanished."""
@@ -160,13 +162,18 @@ def run(settings: Settings) -> Report:
         peers, baselines = sweep_estimators(shapes, results), sweep_functions(shapes, results)
     frames = [case for case, shape in shapes.items() if shape.library != "numpy"]
     costs, checks = small_costs(results, 1 if settings.quick else 3)
-    least = min(result.gain for found in results.values() for result in found.values())
+    every = [result for found in results.values() for result in found.values()]
+    least = min(result.gain for result in every)
     checks.append(Check("The slowest call against its peer", "1x", f"{least:.2f}x", least >= 1))
+    slow = sum(result.gain < 1 / 1.5 and result.seconds > NOTICEABLE for result in every)
+    checks.append(Check("Noticeable calls over 1.5x slower", "0", f"{slow}", not slow))
+    faster = sum(result.gain < 1 for result in every)
     sections = [
         "# Speed of every call",
         METHOD,
         costs,
         "## Where a peer is faster",
+        f"In {faster} of the {len(every)} cells.",
         slowest(results),
         UNEQUAL_WORK,
         "## Arrays",

@@ -5,9 +5,6 @@ for memorising the calendar. Here whole runs of consecutive rows are held out to
 rows make these ordinary random folds, and rows sorted by a column give every fold its whole range.
 """
 
-from collections.abc import Sequence
-from itertools import accumulate
-from operator import mul
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -19,6 +16,7 @@ from .base.containers import refuse_dask
 from .base.labels import is_sorted_by_class
 from .columns import Table
 from .columns.cells import Cells
+from .columns.repeats import find_cells, find_repeats, first_of_each
 
 Rows: TypeAlias = NDArray[np.intp]
 
@@ -28,9 +26,6 @@ NEVER = -1  # the run and fold of a row that is never held out
 # A fold that holds more of a class than this leaves too little of it to train on.
 _LARGEST_SHARE = 2 / 3
 _COUNTLESS = 10**6
-# Rows with the same values are repeats if their targets differ at most this share as often as any
-# two rows', and if the columns' values could make this many times as many distinct rows.
-_STRAY_TARGETS, _SPARSENESS = 0.1, 10
 
 
 class Dependence(NamedTuple):
@@ -47,7 +42,7 @@ class Dependence(NamedTuple):
         """Times or groups already keep a row's repeats together."""
         if any(part is not None for part in self):
             return self
-        return Dependence(repeats=_find_repeats(table, targets))
+        return Dependence(repeats=find_repeats(table, targets))
 
 
 class Holdout(NamedTuple):
@@ -85,8 +80,9 @@ def assign_runs(
     """
     times, groups, repeats = dependence
     if repeats is not None:
-        firsts, members = _first_of_each(repeats)
-        sizes, copies = (None if own is None else own[firsts] for own in (sizes, copies))
+        firsts, members = first_of_each(repeats)
+        sizes = None if sizes is None else sizes[firsts]
+        copies = None if copies is None else copies[firsts]
         return assign_runs(labels[firsts], Dependence(), random, sizes, copies, least_rows)[members]
     if groups is not None and (groups == groups[0]).all():
         groups = None
@@ -130,15 +126,8 @@ def _cut_runs(sizes: NDArray[Any], runs: int = RUNS) -> Rows:
 
 
 def _cut_between_groups(groups: Ints, sizes: Floats) -> Rows:
-    firsts, members = _first_of_each(groups)
+    firsts, members = first_of_each(groups)
     return members if len(firsts) <= RUNS else _cut_runs(np.bincount(members, sizes))[members]
-
-
-def _first_of_each(values: NDArray[Any]) -> tuple[Rows, Rows]:
-    """The rows where each value first appears, rising, and each row's place among those."""
-    _, firsts, members = np.unique(values, return_index=True, return_inverse=True)
-    order = np.argsort(firsts)
-    return firsts[order], np.argsort(order)[members]
 
 
 def _deal(runs: Rows, random: np.random.Generator) -> NDArray[np.int8]:
@@ -149,37 +138,6 @@ def _deal(runs: Rows, random: np.random.Generator) -> NDArray[np.int8]:
     rounds = np.arange(RUNS, dtype=np.int8).reshape(-1, FOLDS)
     turns = np.cumsum(np.bincount(runs, minlength=RUNS) > 0) - 1
     return np.asarray(random.permuted(rounds, axis=1).ravel()[turns][runs])
-
-
-def find_cells(*parts: NDArray[Any]) -> Rows:
-    """A number for each row of some matrices, which rows with the same values share."""
-    return np.asarray(np.unique(_hash_rows(parts), return_inverse=True)[1])
-
-
-def _hash_rows(parts: Sequence[NDArray[Any]]) -> Floats:
-    keys = np.zeros(len(parts[0]))
-    for position, column in enumerate(column for part in parts for column in part.T):
-        keys += np.where(np.isnan(column), -np.e, column) * np.sqrt(position + np.pi)
-    return keys
-
-
-def _find_repeats(table: Table, targets: NDArray[Any]) -> Rows | None:
-    """Rows that were given twice, as by a bootstrap, oversampling or overlapping exports.
-
-    A held-out repeat would reward memorising. Rows of a few discrete columns also recur, but by
-    chance, as new rows will: those are left alone.
-    """
-    keys = _hash_rows(table.parts)
-    if np.diff(np.sort(keys)).all():
-        return None
-    firsts, cells = _first_of_each(keys)
-    _, codes, counts = np.unique(targets, return_inverse=True, return_counts=True)
-    differing = np.count_nonzero(codes != codes[firsts][cells]) / (len(keys) - len(firsts))
-    if differing > _STRAY_TARGETS * (1 - np.square(counts / len(keys)).sum()):
-        return None
-    levels = (len(np.unique(column[firsts])) for part in table.parts for column in part.T)
-    is_sparse = any(room > _SPARSENESS * len(firsts) for room in accumulate(levels, mul))
-    return cells * len(counts) + codes if is_sparse else None
 
 
 def count_copies(table: Table, labels: Ints, weights: Floats) -> NDArray[np.int64]:

@@ -14,7 +14,8 @@ from ..base.warn import warn
 from ..columns import Table, TabularEstimator, take_rows
 from ..columns.cells import open_table
 from ..columns.model import Outputs
-from ..folds import Dependence, Rows, find_cells, read_dependence
+from ..columns.repeats import find_cells
+from ..folds import Dependence, Rows, read_dependence
 from ..kernels.widths import places_in_time
 from .coordinates import Coordinates, Scales, learn_scales, list_variables, to_coordinates
 from .examples import Examples, Loss

@@ -9,6 +9,7 @@ from sklearn.utils import indexable
 
 from ..base import Floats, Ints, check_choice
 from ..columns import Table
+from ..columns.repeats import find_cells
 from ..folds import (
     FOLDS,
     NEVER,
@@ -17,7 +18,6 @@ from ..folds import (
     Rows,
     assign_runs,
     count_copies,
-    find_cells,
     fold_of,
     hold_out,
 )

@@ -127,7 +127,7 @@ def with_natural_kappa(kernel: Kernel, table: Table, variance: float) -> Kernel:
     """A joint kernel at `kappa="scale"`. The cosine wave needs the table's total `variance`."""
     if kernel["wave"] == "triangle":
         # Two rows differ in at most two of a category's one-hot columns.
-        kappa = 1.5 / max(table.width + np.count_nonzero(table.levels > 1), 1)
+        kappa = 1.5 / max(table.width + int((table.levels > 1).sum()), 1)
     elif math.isfinite(variance):
         kappa = 2 / variance if variance > 2 / MAX_JOINT_KAPPA else 1.0
     else:

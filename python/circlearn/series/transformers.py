@@ -40,6 +40,17 @@ def _product(rows: Numbers, matrix: Numbers) -> Numbers:
     return in_batches(multiply, rows, BATCH_VALUES // rows.shape[1] + 1)
 
 
+def _has_few_waves(spectrum: Spectrum) -> bool:
+    length, is_complex, count = spectrum
+    return not is_complex and count <= _FEW_COEFFICIENTS and count * length <= _MOST_WAVE_VALUES
+
+
+@lru_cache(maxsize=4)
+def _inverse_waves(spectrum: Spectrum) -> Floats:
+    """The matrix from the interleaved parts of coefficients to real series."""
+    return spectrum.synthesize(np.eye(2 * spectrum.coefficients).view(np.complex128))
+
+
 @lru_cache(maxsize=4)
 def _waves(spectrum: Spectrum) -> Floats:
     """The matrix from real series to the interleaved parts of their coefficients."""
@@ -195,14 +206,16 @@ class FourierTransformer(BasisTransformer):
         return Spectrum(self.input_shape_[-1], self.complex_input_, self.n_coefficients_)
 
     def _forward(self, series: Numbers) -> Numbers:
-        length, is_complex, count = spectrum = self._spectrum()
-        if is_complex or count > _FEW_COEFFICIENTS or count * length > _MOST_WAVE_VALUES:
-            kept = in_batches(self._analyze, series, BATCH_VALUES // length + 1)
-        else:
+        if _has_few_waves(spectrum := self._spectrum()):
             kept = _product(series, _waves(spectrum)).view(np.complex128)
+        else:
+            kept = in_batches(self._analyze, series, BATCH_VALUES // spectrum.length + 1)
         return kept if self.representation_ == "complex" else np.hstack([kept.real, kept.imag])
 
     def _backward(self, coefficients: Numbers) -> Numbers:
+        is_plain = coefficients.dtype == np.complex128 and self.representation_ == "complex"
+        if is_plain and _has_few_waves(spectrum := self._spectrum()):
+            return _product(as_doubles(coefficients), _inverse_waves(spectrum))
         return in_batches(self._synthesize, coefficients, BATCH_VALUES // self.input_shape_[-1] + 1)
 
     def _analyze(self, series: Numbers) -> Numbers:

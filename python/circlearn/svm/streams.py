@@ -10,6 +10,7 @@ from ..base.pairs import pair_members
 from ..columns import Table
 from ..folds import Dependence
 from ..kernels.specification import Kernel
+from .additive import LinearPart
 from .pegasos_trainer import HarmonicModel
 from .problem import Problem
 from .rare_classes import choose_rebalanced, draw_pilot, even_odds_shifts, is_uneven
@@ -89,7 +90,7 @@ def place_boundaries(
 ) -> Stream:
     shifts = stream["shifts"].copy()
     if rebalanced.any() and (sample := _recent_sample(stream)) is not None:
-        linear = model.linear._make(part[sample.pairs] for part in model.linear)
+        linear = LinearPart(*(part[sample.pairs] for part in model.linear))
         scored = score_rows(HarmonicModel(model.series[sample.pairs], linear), sample.problem, job)
         shifts[sample.pairs] = even_odds_shifts(scored, scored.fit_sigmoids(job))
     return {**stream, "shifts": shifts * rebalanced}

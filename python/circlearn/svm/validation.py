@@ -24,7 +24,8 @@ from .scored import Scored, score_rows
 
 # With fewer rows, held-out scores are too noisy to choose anything by.
 _FEWEST_ROWS = 100
-_REFERENCE_ROWS = 200  # of each class
+# The range for each class, and the aim for all together, since every pair's model scores them.
+_REFERENCE_ROWS, _ALL_REFERENCE_ROWS = (20, 200), 600
 _FEWEST_SCORED = 30  # of each class, for some folds to be left out
 # A fit to fewer takes about as long as starting a thread.
 _ROWS_WORTH_THREADS = 1000
@@ -73,7 +74,8 @@ class Validation:
         self._holdouts = hold_out(fold_of(self._runs, folds), copies, folds, random)
         if scored_rows < class_rows:
             self._holdouts = _first_folds(self._holdouts, sample.labels, scored_rows)
-        self._reference = _draw_sample(sample, _REFERENCE_ROWS, random)[2]
+        each = np.clip(_ALL_REFERENCE_ROWS / sample.classes, *_REFERENCE_ROWS)
+        self._reference = _draw_sample(sample, each, random)[2]
         self.has_enough_rows = bool(self._holdouts) and int(copies.sum()) >= _FEWEST_ROWS
 
     def score(

@@ -1,0 +1,61 @@
+"""Rows of a table that have the same values."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from operator import mul
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..base import Floats
+from .table import Table
+
+# Rows with the same values are repeats if their targets differ at most this share as often as any
+# two rows', and if the columns' values could make this many times as many distinct rows.
+_STRAY_TARGETS, _SPARSENESS = 0.1, 10
+_JUDGED_ROWS = 50_000
+_SCRAMBLER = np.uint64(0x9E3779B97F4A7C15)  # of Fibonacci hashing
+
+
+def find_cells(*parts: NDArray[Any]) -> NDArray[np.intp]:
+    """A number for each row of some matrices, which rows with the same values share."""
+    return np.asarray(np.unique(_hash_rows(parts), return_inverse=True)[1])
+
+
+def first_of_each(values: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rows where each value first appears, rising, and each row's place among those."""
+    _, firsts, members = np.unique(values, return_index=True, return_inverse=True)
+    order = np.argsort(firsts)
+    return firsts[order], np.argsort(order)[members]
+
+
+def find_repeats(table: Table, targets: NDArray[Any]) -> NDArray[np.intp] | None:
+    """A number for each row, if some were given twice, as by a bootstrap or by oversampling.
+
+    Rows of a few discrete columns also recur, but by chance, as new rows will. Those do not count.
+    """
+    keys = _hash_rows(table.parts)
+    # A sample by key keeps a row's twins with it.
+    stride = len(keys) // _JUDGED_ROWS + 1
+    rows = np.flatnonzero(keys.view(np.uint64) * _SCRAMBLER <= np.uint64((2**64 - 1) // stride))
+    if np.diff(np.sort(keys[rows])).all():
+        return None
+    firsts, cells = first_of_each(keys[rows])
+    own = targets[rows]
+    differing = np.count_nonzero(own != own[firsts][cells]) / (len(rows) - len(firsts))
+    shares = np.unique(own, return_counts=True)[1] / len(rows)
+    if differing > _STRAY_TARGETS * (1 - np.square(shares).sum()):
+        return None
+    levels = (len(np.unique(column[rows[firsts]])) for part in table.parts for column in part.T)
+    if not any(room > _SPARSENESS * stride * len(firsts) for room in accumulate(levels, mul)):
+        return None
+    codes = np.unique(targets, return_inverse=True)[1]
+    return np.asarray(np.unique(keys, return_inverse=True)[1] * (codes.max() + 1) + codes)
+
+
+def _hash_rows(parts: Sequence[NDArray[Any]]) -> Floats:
+    keys = np.zeros(len(parts[0]))
+    for position, column in enumerate(column for part in parts for column in part.T):
+        keys += np.where(np.isnan(column), -np.e, column) * np.sqrt(position + np.pi)
+    return keys
