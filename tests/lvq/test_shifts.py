@@ -87,3 +87,17 @@ def test_faults_are_named():
     for call in (model.predict, model.predict_proba, model.transform, model.align):
         with pytest.raises(ValueError, match="Row 5 of X contains infinity"):
             call(X)
+
+
+def test_more_rows_of_noisy_shapes_give_a_better_model():
+    def make(rows, seed):
+        rng, y = np.random.default_rng(seed), np.arange(rows)[:, None] % 3
+        t = 2 * np.pi * (np.arange(64) / 64 + rng.random((rows, 1)))
+        shapes = np.sin(t) + 0.5 * np.sin(2 * t + 2.1 * y) + 0.3 * np.sin(3 * t + y)
+        return shapes + rng.normal(0, 1.2, t.shape), y[:, 0]
+
+    few, many = (
+        FourierGMLVQ(shift_invariant=True).fit(*make(rows, 0)).score(*make(1000, 1))
+        for rows in (150, 4000)
+    )
+    assert many > few > 0.8

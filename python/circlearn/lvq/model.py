@@ -8,7 +8,7 @@ from .. import _core
 from ..base import Floats, Ints, Job
 from ..series.arrays import Numbers, as_doubles
 from .recipe import Recipe
-from .records import Predictor, Samples, per_double
+from .records import Predictor, Samples, per_double, pull
 from .scaling import Packing, Scaling, absorb, find_scaling
 from .subspace import Subspace
 from .training import Solution, train
@@ -124,7 +124,7 @@ def _in_units_of_rows(
     else:
         projection = _real_form(omega, pairs)
         grouped = zip(np.split(prototypes, len(omega)), projection, strict=True)
-        pulled = np.vstack([_pull(*pair, Job(job.threads)) for pair in grouped])
+        pulled = np.vstack([pull(*pair, Job(job.threads)) for pair in grouped])
     predictor = Predictor(
         center=center,
         factor=1 / per_double(divisor, pairs),
@@ -134,12 +134,6 @@ def _in_units_of_rows(
         counts=counts,
     )
     return Model(predictor, offsets, divisor, omega, history, converged)
-
-
-def _pull(prototypes: Floats, projection: Floats, job: Job) -> Floats:
-    """Λ times each prototype. BLAS would leave its threads spinning, in the way of the core's."""
-    images = _core.layers.apply(prototypes, [(projection, None)], None, job)
-    return _core.layers.apply(projection, [(images.T, None)], None, job).T
 
 
 def _real_form(omega: Numbers, pairs: int) -> Floats:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base import Floats, Ints
+from .. import _core
+from ..base import Floats, Ints, Job
 from ..series.arrays import Numbers
 
 _GOLDEN_RATIO = 0.6180339887498949
@@ -70,6 +71,12 @@ class Predictor(TypedDict):
 def each_alone(predictor: Predictor) -> Predictor:
     """The same prototypes, each in a class of its own."""
     return predictor | {"counts": np.ones(len(predictor["offsets"]), dtype=np.int32)}
+
+
+def pull(rows: Floats, projection: Floats, job: Job, kept: int | None = None) -> Floats:
+    """The first `kept` values of Λ times each row. BLAS's threads would spin in the core's way."""
+    images = _core.layers.apply(rows, [(projection, None)], None, job)
+    return _core.layers.apply(projection[:kept], [(images.T, None)], None, job).T
 
 
 def split_fields(rows: Floats, pairs: int) -> tuple[Numbers, Floats]:

@@ -12,7 +12,7 @@ from .. import _core
 from ..base import Floats, Ints, Job
 from ..series.arrays import BATCH_VALUES, Numbers, as_doubles, in_batches
 from ..series.spectrum import sum_waves
-from .records import Predictor, Samples, each_alone, split_fields
+from .records import Predictor, Samples, each_alone, pull, split_fields
 
 _ALIGNING_ROUNDS = 4
 _BATCH_VALUES = BATCH_VALUES // 8
@@ -76,7 +76,11 @@ class Shifts(NamedTuple):
     def align(
         self, samples: Samples, validation: Samples | None, start: Floats | None, counts: Ints
     ) -> tuple[Samples, Samples | None, Floats | None]:
-        """Turns rows and prototypes to the mean of their class, and those means to one another."""
+        """Turns each row to the nearest class's mean, and those means to one another.
+
+        Turned to its own class, a row's noise would come to look like that class, and training
+        would rely on a likeness that new rows have to every class.
+        """
         rows, labels, weights = samples
         coefficients = self._coefficients(rows)
         # As under scale="sqrt", weak frequencies count for more than their power.
@@ -92,16 +96,26 @@ class Shifts(NamedTuple):
         pulse = np.exp(-2j * np.pi * self.frequencies * (self.length // 2) / self.length)
         means = self._turned(means, self._turned(common[None], pulse))
 
-        def aligned(rows: Floats, labels: Numbers) -> Floats:
+        def aligned(rows: Floats, labels: Numbers | None = None) -> Floats:
             with np.errstate(over="ignore", invalid="ignore"):
-                moves = self._moves(self._coefficients(rows) * factor, means[labels])
-                return self.move(rows, *moves)
+                own = self._coefficients(rows) * factor
+                labels = self._nearest_means(own, means) if labels is None else labels
+                return self.move(rows, *self._moves(own, means[labels]))
 
         if validation is not None:
-            validation = validation._replace(rows=aligned(validation.rows, validation.labels))
+            validation = validation._replace(rows=aligned(validation.rows))
         if start is not None:
             start = aligned(start, np.repeat(np.arange(len(counts)), counts))
-        return samples._replace(rows=aligned(rows, labels)), validation, start
+        return samples._replace(rows=aligned(rows)), validation, start
+
+    def _nearest_means(self, coefficients: Numbers, means: Numbers) -> Numbers:
+        halves = np.square(np.abs(means)).sum(axis=(1, 2))[:, None] / 2
+
+        def find(batch: Numbers) -> Numbers:
+            cross = -np.einsum("icf,pcf->ipf", batch, means.conj())
+            return np.asarray(self._least(cross, halves)[:, 0].argmin(axis=1))
+
+        return in_batches(find, coefficients, _BATCH_VALUES // (len(means) * self.length) + 1)
 
     def _aligned_mean(self, coefficients: Numbers, weights: Floats) -> Numbers:
         """Starts from the row of the most typical magnitudes, which no shift or order changes."""
@@ -134,13 +148,14 @@ class Shifts(NamedTuple):
         at_zero = _core.lvq.class_distances(each_alone(predictor), still, job)
         moving = self._coefficients(rows[:, :split] * factor[:split])
         still = (still - predictor["center"]) * factor
+        still[~np.isfinite(at_zero).all(axis=1)] = 0  # such a row's distances stay not finite
         if len(projection) < len(factor):
             squares = projection[0, :split] ** 2
             pulls = (still[:, :split] * squares)[:, None]
             own = (as_doubles(moving).reshape(len(rows), split) ** 2 @ squares)[:, None, None]
         else:
             matrices = projection.reshape(-1, len(factor), projection.shape[1])
-            pulls = (still @ matrices @ matrices[:, :split].transpose(0, 2, 1)).transpose(1, 0, 2)
+            pulls = np.stack([pull(still, matrix, job, split) for matrix in matrices], axis=1)
             own = np.stack([self._own_squares(moving, matrix) for matrix in matrices], axis=1)
         parts = np.ascontiguousarray(2 * pulls + predictor["slopes"][:split].T)
         gradients = parts.view(np.complex128).reshape(*at_zero.shape, *moving.shape[1:])
