@@ -1,10 +1,16 @@
 """Rows that were given twice stay in one fold, so no model is rewarded for memorising them."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import log_loss, roc_auc_score
 
-from circlearn import DirectionalClassifier, DirectionalRegressor, DirectionalSVC, DirectionalSVCCV
+from circlearn import (
+    DirectionalClassifier,
+    DirectionalRegressor,
+    DirectionalSVC,
+    DirectionalSVCCV,
+)
 from circlearn.columns import Table
 from circlearn.folds import RUNS, Dependence, assign_runs
 
@@ -67,3 +73,18 @@ def test_the_svms_validate_on_rows_that_they_have_not_seen():
     assert log_loss(truth > 0, model.predict_proba(new)) < np.log(2)
     search = DirectionalSVCCV(kernels=["joint_von_mises"]).fit(X, y)
     assert search.best_score_ == pytest.approx(search.score(new, truth > 0), abs=0.07)
+
+
+def test_known_products_are_still_learned_by_heart():
+    rng = np.random.default_rng(0)
+    attributes, labels = rng.normal(size=(60, 2)), rng.integers(2, size=60)
+    sold = rng.integers(60, size=3000)
+    X = pd.DataFrame(attributes[sold], columns=["a", "b"]).assign(id=pd.Categorical(sold))
+    model = DirectionalClassifier().fit(X[:1500], labels[sold[:1500]])
+    assert model.score(X[1500:], labels[sold[1500:]]) > 0.99
+
+
+def test_copies_of_too_few_rows_to_hold_out_are_still_fitted():
+    X = np.tile(np.random.default_rng(0).normal(size=(3, 6)), (5, 1))
+    y = np.tile([10, 100, 200], 5)
+    assert DirectionalSVCCV(kernels="spline").fit(X, y).score(X, y) == 1

@@ -81,9 +81,11 @@ def assign_runs(
     times, groups, repeats = dependence
     if repeats is not None:
         firsts, members = first_of_each(repeats)
-        sizes = None if sizes is None else sizes[firsts]
-        copies = None if copies is None else copies[firsts]
-        return assign_runs(labels[firsts], Dependence(), random, sizes, copies, least_rows)[members]
+        own_sizes = None if sizes is None else sizes[firsts]
+        own_copies = None if copies is None else copies[firsts]
+        runs = assign_runs(labels[firsts], Dependence(), random, own_sizes, own_copies, least_rows)
+        if (runs != NEVER).any():
+            return runs[members]
     if groups is not None and (groups == groups[0]).all():
         groups = None
     order = np.arange(len(labels)) if times is None else np.argsort(times, kind="stable")

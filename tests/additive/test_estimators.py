@@ -170,7 +170,6 @@ def test_groups_keep_patients_from_being_memorised():
     rng = np.random.default_rng(0)
     patients = rng.permutation(np.arange(3000) % 100)
     X, y, new = rng.random((100, 3))[patients], rng.normal(size=100)[patients], rng.random((500, 3))
-    y += rng.normal(0, 0.01, 3000)  # exact repeats would be held out together anyway
     assert DirectionalRegressor().fit(X, y).predict(new).std() > 0.4
     assert DirectionalRegressor().fit(X, y, groups=patients).predict(new).std() < 0.3
 

@@ -8,14 +8,16 @@ from numpy.testing import assert_allclose, assert_array_equal
 from circlearn import CircularEncoder, DirectionalLogisticRegression
 
 
-def test_a_steady_wind_is_not_taken_for_other_units():
+def test_a_steady_wind_is_read_with_a_warning_and_other_units_are_refused():
     encoder, rng = CircularEncoder(360).fit(np.arange(360)[:, None]), np.random.default_rng(0)
-    for _ in range(50):
-        for batch in (rng.normal(18, 6, 300).round(), rng.normal(0, 1, 300)):
-            cosines = encoder.transform(batch[:, None])[:, 0]
-            assert_allclose(cosines, np.cos(np.radians(batch)), atol=1e-9)
+    batch = rng.normal(18, 6, 300).round().clip(0, 36)
+    batch[:2] = 0, 36
+    with pytest.warns(UserWarning, match="tens of degrees"):
+        assert_allclose(encoder.transform(batch[:, None])[:, 0], np.cos(np.radians(batch)))
     with pytest.raises(ValueError, match=r"tens of degrees.*under 100 rows is not checked"):
         encoder.transform(rng.integers(1, 37, (300, 1)))
+    with pytest.raises(ValueError, match="looks like radians"):
+        encoder.transform(np.pi + rng.vonmises(0, 1, (400, 1)))
 
 
 def test_midnights_are_doubted_only_by_a_model_of_the_time_of_day(recwarn):

@@ -71,7 +71,6 @@ def test_groups_keep_a_model_from_trusting_what_it_memorised(name):
     rng = np.random.default_rng(0)
     patients = rng.permutation(np.arange(4000) % 100)
     X, y = rng.uniform(0, 360, (100, 2))[patients], rng.integers(0, 2, 100)[patients]
-    X += rng.normal(0, 0.01, X.shape)  # exact repeats would be held out together anyway
     model = getattr(circlearn, name)(360, probability=True)
     new = rng.uniform(0, 360, (1000, 2))
     assert model.fit(X, y).predict_proba(new).max(axis=1).mean() > 0.7

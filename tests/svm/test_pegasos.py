@@ -146,3 +146,10 @@ def test_a_class_that_a_stream_lacks_leaves_the_others_rebalanced(classes):
         model.partial_fit(X[start : start + 200], y[start : start + 200], classes=classes)
     assert model.rebalanced_.tolist() == [classes[0] == 0, False, classes[0] != 0]
     assert np.mean(model.predict(X) == y) > 0.9
+
+
+def test_a_late_class_is_judged_as_soon_as_it_has_enough_rows():
+    X, y = make_rows(11_030)
+    model = PegasosSVC(PERIODS).partial_fit(X[:10_000], y[:10_000], classes=[0, 1, 2])
+    model.partial_fit(X[10_000:], np.append(y[10_000:11_000], [2] * 30))
+    assert model.rebalanced_[1:].any()

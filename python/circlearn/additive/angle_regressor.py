@@ -143,7 +143,9 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
 
     def _calibrate(self, fit: Fit) -> None:
         """Learn which nominal coverage gives each true one, on rows that each split held out."""
-        rows, reaches, weights = fit.rows.sample(_CALIBRATION_ROWS, fit.random), [], []
+        rows, reaches, weights = fit.rows, [], []
+        if fit.split_weights is not None:
+            rows = rows.sample(_CALIBRATION_ROWS, fit.random)
         for part, (start, end) in enumerate(pairwise(rows.bounds)):
             for scores in _score_unseen(fit, rows.table[start:end], part):
                 cosines, sines = rows.targets[start:end, :2].T

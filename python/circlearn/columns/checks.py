@@ -1,12 +1,15 @@
 """Values that cannot mean what they say: missing-value codes, and angles in other units."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Container
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._core import columns as core
 from ..base import Floats, Job
+from ..base.warn import warn
 from .cells import Cells, quote
 from .table import State
 
@@ -37,6 +40,7 @@ class Convention(NamedTuple):
 
 
 _PI = 3.15  # allows for rounding
+_TENS = ((0, 36),)
 # fmt: off
 _CONVENTIONS = (
     Convention((math.tau,), ((0, 360), (-180, 180)), 0.23, False, "degrees", "give the period 360"),
@@ -45,7 +49,7 @@ _CONVENTIONS = (
                "radians", "give the period 'radians'"),
     Convention((180,), ((0, _PI), (-_PI / 2, _PI / 2)), 0.9, False,
                "radians", "give the period math.pi"),
-    Convention((360,), ((0, 36),), 0.9, True, "tens of degrees", "give the period 36"),
+    Convention((360,), _TENS, 0.9, True, "tens of degrees", "give the period 36"),
     Convention((24, 1440), ((0, 2400),), 0.25, True,
                "clock times written as HHMM", "convert them to hours, x // 100 + x % 100 / 60, "
                "with the period 24"),
@@ -172,23 +176,20 @@ def check_later(state: State, cells: Cells, phases: Floats, out_of_bounds: list[
         return
     # Other units either leave the bounds or crowd into a tenth of a turn on each side of zero.
     is_spread = (np.abs(phases[:: cells.rows // 8] - 0.5) < 0.39).any(axis=0)
-    crowded = state["phase_source"][~is_spread].tolist()
-    suspects = {*out_of_bounds, *(at for at in crowded if not _is_steady(cells, state, at))}
+    suspects = {*out_of_bounds, *state["phase_source"][~is_spread].tolist()}
     if watched := [at for at in sorted(suspects) if not math.isnan(state["reach"][at])]:
         arrays, turns = [cells.column(at).values for at in watched], state["turns"]
         moments = np.full((cells.width, 7), np.nan)
         moments[watched] = core.measure(
             arrays, periods=turns[watched], weights=np.ones(cells.rows), job=Job(1)
         )
-        _check_units(state["names"], moments, turns, state["reach"])
+        steady = {at for at, values in zip(watched, arrays, strict=True) if _is_steady(values)}
+        _check_units(state["names"], moments, turns, state["reach"], steady)
 
 
-def _is_steady(cells: Cells, state: State, position: int) -> bool:
-    """Whether an angle's values taper to both ends of their range, as a whole turn's would not."""
-    if math.isnan(state["reach"][position]):
-        return False
-    values = cells.column(position).values.astype(np.float64)
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+def _is_steady(values: NDArray[Any]) -> bool:
+    """Whether the values taper to both ends of their range, as a whole turn's seldom do."""
+    low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
     central = np.count_nonzero(np.abs(values - (low + high) / 2) <= (high - low) / 4)
     return bool(central > _STEADY * np.count_nonzero(~np.isnan(values)))
 
@@ -221,7 +222,11 @@ def _check_later_codes(state: State, cells: Cells, position: int) -> None:
 
 
 def _check_units(
-    names: list[object] | None, moments: Floats, turns: Floats, trained: Floats | None
+    names: list[object] | None,
+    moments: Floats,
+    turns: Floats,
+    trained: Floats | None,
+    steady: Container[int] = (),
 ) -> None:
     faults = []
     extents = zip(turns.tolist(), moments[:, 3:].tolist(), strict=True)
@@ -242,16 +247,21 @@ def _check_units(
                 faults.append((position, turn, low, high, rule))
     if not faults:
         return
-    position, turn, low, high, rule = faults[0]
+    # A steady wind from the north-north-east fills 0 to 36 too.
+    certain = [each for each in faults if not (each[0] in steady and each[-1].ranges == _TENS)]
+    position, turn, low, high, rule = (certain or faults)[0]
     fix = rule.fix if trained is None else "convert them to the units of training"
     if trained is not None:
         fix += f". A batch of under {_LARGE_BATCH} rows is not checked"
     more = f" Other columns like it: {len(faults) - 1}." if len(faults) > 1 else ""
-    raise ValueError(
+    message = (
         f"Column {quote(names, position)} runs from {low:g} to {high:g}, which looks like "
         f"{rule.reading}, but its period is {_spell(turn)}.{more} "
         f"If they are {rule.reading}, {fix}. {_if_meant(names, position, turn)}"
     )
+    if certain:
+        raise ValueError(message)
+    warn(message)
 
 
 def infinite_value(column: str) -> ValueError:

@@ -14,6 +14,10 @@ from .table import Table
 # Rows with the same values are repeats if their targets differ at most this share as often as any
 # two rows', and if the columns' values could make this many times as many distinct rows.
 _STRAY_TARGETS, _SPARSENESS = 0.1, 10
+# By Good and Turing's estimate, a new row is unseen about as often as a row is alone. Where that is
+# this seldom, rows recur by nature, unless their counts are small and vary far less than Poisson's,
+# as in a table that was copied whole.
+_FEW_ALONE, _MOST_COPIES, _EVEN_COPIES = 0.2, 5, 0.3
 _JUDGED_ROWS = 50_000
 _SCRAMBLER = np.uint64(0x9E3779B97F4A7C15)  # of Fibonacci hashing
 
@@ -33,7 +37,8 @@ def first_of_each(values: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.in
 def find_repeats(table: Table, targets: NDArray[Any]) -> NDArray[np.intp] | None:
     """A number for each row, if some were given twice, as by a bootstrap or by oversampling.
 
-    Rows of a few discrete columns also recur, but by chance, as new rows will. Those do not count.
+    Rows of discrete columns, or of a few known products or stations, recur by chance, as new rows
+    will. Those do not count.
     """
     keys = _hash_rows(table.parts)
     # A sample by key keeps a row's twins with it.
@@ -42,7 +47,10 @@ def find_repeats(table: Table, targets: NDArray[Any]) -> NDArray[np.intp] | None
     if np.diff(np.sort(keys[rows])).all():
         return None
     firsts, cells = first_of_each(keys[rows])
-    own = targets[rows]
+    counts, own = np.bincount(cells), targets[rows]
+    is_copied = counts.mean() <= _MOST_COPIES and counts.var() <= _EVEN_COPIES * counts.mean()
+    if np.mean(counts[cells] == 1) < _FEW_ALONE and not is_copied:
+        return None
     differing = np.count_nonzero(own != own[firsts][cells]) / (len(rows) - len(firsts))
     shares = np.unique(own, return_counts=True)[1] / len(rows)
     if differing > _STRAY_TARGETS * (1 - np.square(shares).sum()):

@@ -41,7 +41,15 @@ def remember(stream: Stream, batch: Problem) -> Stream:
     if stream["recent"]:
         parts = [np.concatenate(both) for both in zip(stream["recent"], parts, strict=True)]
     kept = _latest_rows(parts[-1], np.ones(len(parts[-1]), np.bool_))
-    return {**stream, "class_totals": totals, "recent": [part[kept] for part in parts]}
+    recent, due = [part[kept] for part in parts], stream["next_review"]
+    if earlier := stream["recent"]:
+        is_new = _are_ready(recent, len(totals)) > _are_ready(earlier, len(totals))
+        due = 0.0 if is_new.any() else due
+    return {**stream, "class_totals": totals, "next_review": due, "recent": recent}
+
+
+def _are_ready(recent: list[NDArray[Any]], classes: int) -> NDArray[np.bool_]:
+    return np.bincount(recent[-1], minlength=classes) >= _FEWEST_ROWS
 
 
 def _latest_rows(labels: Ints, is_used: NDArray[np.bool_]) -> NDArray[np.intp]:
@@ -61,7 +69,7 @@ class _Sample(NamedTuple):
 def _recent_sample(stream: Stream) -> _Sample | None:
     *parts, labels = stream["recent"]
     totals = stream["class_totals"]
-    is_ready = np.bincount(labels, minlength=len(totals)) >= _FEWEST_ROWS
+    is_ready = _are_ready(stream["recent"], len(totals))
     if (classes := int(is_ready.sum())) < 2:
         return None
     kept, (first, second) = is_ready[labels], pair_members(len(totals))
