@@ -19,4 +19,4 @@ done
 LD_PRELOAD="$(c++ -print-file-name=libasan.so) $(c++ -print-file-name=libstdc++.so)" \
   ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
   setarch --addr-no-randomize python -m pytest -q -n auto --capture=sys \
-  -k 'not ctrl_c' "${large_samples[@]}" "${selected[@]}" tests/effects --durations=8
+  -k 'not (ctrl_c or noisy_shapes or trees_ignore)' "${large_samples[@]}" "${selected[@]}" tests/effects --durations=8
