@@ -126,14 +126,14 @@ def _self_tuning_effects(shape: Shape) -> Iterator[Function]:
     )
     yield Function(
         "effects.effect_curves, regressor",
-        "partial_dependence over 200 rows",
-        lambda: effects.effect_curves(model, X).to_frame(),
+        "partial_dependence over 200 rows; both for the six curves, ours with bands",
+        lambda: effects.effect_curves(model, X, list(columns)).to_frame(),
         lambda: [partial_dependence(model, sample, [column]) for column in columns],
     )
     yield _plot(
         "effects, regressor",
-        "PartialDependenceDisplay over 200 rows",
-        lambda: plot.effects(model, X),
+        "PartialDependenceDisplay over 200 rows; both draw the six curves, ours with bands",
+        lambda: plot.effects(model, X, list(columns)),
         lambda: PartialDependenceDisplay.from_estimator(model, sample, columns),
     )
     yield _plot(

@@ -1,13 +1,17 @@
 """Every public estimator and function through each call, beside a peer, one factor at a time."""
 
+import compileall
 import gc
 import statistics
 import subprocess
 import sys
 import warnings
 from collections import defaultdict
+from pathlib import Path
 
 from sklearn.exceptions import ConvergenceWarning
+
+import circlearn
 
 from ..harness import Check, Report, Settings, duration, table
 from ..sweep_data import SHAPES, Shape
@@ -53,10 +57,11 @@ Read each with [both errors](#peers). The self-tuning models and the default `Di
 validate inside `fit`, which takes a dozen or more trials; their peers fit once, untuned.
 Two other peers do less than we do. With 200 angles, `SGDClassifier` stops far above the objective
 that `PegasosSVC` reaches, and `NeighborhoodComponentsAnalysis` stops after one step because its
-gradient has vanished."""
+gradient has vanished. "Any shift" tries every shift of a series, and its peer none."""
 
 
 def import_seconds(names: str, repeats: int) -> float:
+    compileall.compile_dir(Path(circlearn.__file__).parent, quiet=2)  # as an installer does
     command = [sys.executable, "-c", TIMED_IMPORT.format(names)]
     return statistics.median(float(subprocess.check_output(command)) for _ in range(repeats))
 

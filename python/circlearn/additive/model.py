@@ -108,15 +108,20 @@ class SmoothModel(NamedTuple):
     def term_scores(self, table: Table, job: Job) -> Floats:
         scorer, places = self.scorer, {term: at for at, term in enumerate(self.terms)}
         coordinates = to_coordinates(scorer["scales"], table, job.threads)
-        design = make_design(scorer["terms"], coordinates, job)
-        weights = self._as_outputs(scorer["weights"])
+        terms, weights = scorer["terms"], self._as_outputs(scorer["weights"])
         found = np.zeros((len(coordinates), len(places), weights.shape[1]))
-        step = max(_FEATURE_CELLS // (len(weights) - scorer["terms"]["lookups"][:, 1].sum()), 64)
+        design = make_design({**terms, "joints": []}, coordinates, job)
+        step = max(_FEATURE_CELLS // len(terms["pairs"]), 64)
         for start in range(0, len(found), step):
             block = np.asfortranarray(coordinates[start : start + step])
             features = design.features(table=block, job=job)
             for term, scores in self._part_scores(block, features, weights):
                 found[start : start + step, places[term]] += scores
+        if terms["joints"]:  # its many features make one term, so they need not be written out
+            own = weights[len(terms["pairs"]) : len(weights) - terms["lookups"][:, 1].sum()]
+            alone: Terms = {**terms, "pairs": terms["pairs"][:0], "lookups": terms["lookups"][:0]}
+            kernel = make_design(alone, coordinates, job)
+            found[:, places[()]] += kernel.scores(table=coordinates, weights=own, job=job)
         if "forest" in scorer:
             trees = score_forest(scorer["forest"], coordinates, job).astype(np.float64)
             found[:, places[()]] += self._as_outputs(trees)
@@ -129,6 +134,8 @@ class SmoothModel(NamedTuple):
         parts, lookups = self.scorer["parts"], iter(self.scorer["terms"]["lookups"][:, 0])
         for part, start in zip(parts[1:], accumulate(part["size"] for part in parts), strict=False):
             own = slice(start, start + part["size"])
+            if part["kind"] == "joint":
+                continue
             if part["kind"] == "levels":
                 levels = block[:, next(lookups)]
                 is_known = levels < part["size"]
