@@ -15,6 +15,7 @@ from circlearn.svm.wave import random_starts
 
 from ..harness import Check, Report, Settings, duration, race, ratio, table
 from ..numpy_steps import asymmetric_steps, triangle_steps
+from ..peer_inputs import BOOSTING_LEVELS, for_boosting
 from ..tables import Frames, Split, embed, load_frames, load_split, table_names
 
 ALPHA = 1e-4
@@ -144,6 +145,7 @@ def fine_tuning(settings: Settings, checks: list[Check]) -> str:
     rows, changes = [], []
     for name in table_names(settings.data):
         split = load_frames(settings.data, name, 1000 if settings.quick else ACCURACY_ROWS)
+        split = for_boosting(split)  # the asymmetric model makes a column of each level
         plain: dict[str, Any] = {"C": 1, "class_weight": None}
         before = split.accuracy(DirectionalSVC(split.periods, kernel="triangle", **plain))
         after = split.accuracy(AsymmetricKernelSVC(split.periods, **plain))
@@ -212,7 +214,7 @@ NumPy takes the same steps on two dense matrices of rows by support vectors, and
 
 {asymmetric(splits, checks)}
 
-Held-out accuracy in percent:
+Held-out accuracy in percent, with the {BOOSTING_LEVELS} commonest levels of a category:
 
 {fine_tuning(settings, checks)}
 
