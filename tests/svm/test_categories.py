@@ -13,7 +13,6 @@ from equal_classes import equal_classes
 from reference_kernels import KERNELS
 
 COMMON = {"periods": {"wind": 360}, "scale": None}
-OTHER_KERNELS = ["spline", "joint_von_mises"]  # than "joint_laplace", whose own κ counts columns
 
 
 def make_frame(rows, levels=9, classes=2, seed=0):
@@ -69,11 +68,17 @@ def test_a_joint_kernel_s_landmarks_give_the_model_of_one_hot_columns():
     assert_allclose(found, model.fit(one_hot(X), y).decision_function(one_hot(LATER)), atol=1e-3)
 
 
-def test_the_search_scores_its_candidates_as_with_one_hot_columns():
+# The natural κ of "joint_laplace" counts columns, so that kernel is given its own.
+@pytest.mark.parametrize(
+    "grid",
+    [
+        {"kernels": ["spline", "joint_von_mises"], "kappas": "scale"},
+        {"kernels": ["joint_laplace"], "kappas": [0.1, 0.4]},
+    ],
+)
+def test_the_search_scores_its_candidates_as_with_one_hot_columns(grid):
     X, y = make_frame(300)
-    search = DirectionalSVCCV(
-        **COMMON, Cs=[0.1, 1], kappas="scale", kernels=OTHER_KERNELS, exhaustive=True, tol=1e-6
-    )
+    search = DirectionalSVCCV(**COMMON, **grid, Cs=[0.1, 1], exhaustive=True, tol=1e-6)
     found = search.fit(X, y).cv_results_["mean_test_score"]
     assert_allclose(found, search.fit(one_hot(X), y).cv_results_["mean_test_score"], atol=0.004)
 
