@@ -11,8 +11,13 @@ from circlearn import (
     DirectionalSVC,
     DirectionalSVCCV,
 )
+from circlearn.base import Job
 from circlearn.columns import Table
 from circlearn.folds import RUNS, Dependence, assign_runs
+from circlearn.kernels.specification import make_kernel
+from circlearn.svm.exact import solve_path
+from circlearn.svm.problem import Problem
+from circlearn.svm.validation import Validation
 
 
 def make_noisy(rows, seed=0):
@@ -21,8 +26,9 @@ def make_noisy(rows, seed=0):
     return X, X[:, 0] + rng.normal(size=rows), rng
 
 
-def repeats_of(X, y):
-    return Dependence().with_repeats(Table.without_codes(X[:, :0], X), y)
+def repeats_of(X, y, weights=1.0, times=None):
+    table, weights = Table.without_codes(X[:, :0], X), np.broadcast_to(weights, len(y))
+    return Dependence(times).with_repeats(table, y, weights)
 
 
 def test_repeats_share_a_run_and_every_run_is_used():
@@ -51,6 +57,50 @@ def test_rows_that_recur_by_chance_are_not_repeats(rate):
     assert repeats_of(grid, grid.sum(axis=1) % 2).repeats is None
 
 
+def test_products_of_very_unequal_sales_are_not_repeats():
+    rng = np.random.default_rng(0)
+    for exponent in (1.2, 1.5, 2):
+        sold = rng.zipf(exponent, 5000) % 500
+        assert repeats_of(rng.normal(size=(500, 3))[sold], sold % 2).repeats is None
+
+
+@pytest.mark.parametrize("copies", [2, 6, 10])
+def test_a_frequent_row_does_not_hide_that_the_table_was_copied(copies):
+    X, y, _ = make_noisy(1500)
+    rows = np.tile(np.append(np.arange(1500), [0] * 200), copies)
+    assert len(set(repeats_of(X[rows], y[rows]).repeats)) == 1500
+
+
+@pytest.mark.parametrize("blank", [True, False])
+def test_blank_or_weightless_rows_do_not_hide_repeats(blank):
+    X, y, rng = make_noisy(1500)
+    rows = np.r_[:1500, :700, :300]
+    X, y, weights = X[rows], y[rows], np.ones(2500)
+    y[2200:] = rng.normal(size=300)
+    if blank:
+        X[2200:] = np.nan
+    else:
+        weights[2200:] = 0
+    assert len(set(repeats_of(X, y, weights).repeats[:2200])) == 1500
+
+
+def test_repeats_share_a_time_and_their_runs_follow_it():
+    X, y, rng = make_noisy(600)
+    rows, days = np.tile(np.arange(600), 2), 1.7e9 + 86_400 * rng.integers(60, size=600)
+    assert repeats_of(X[rows], y[rows], times=days[rows] + (np.arange(1200) < 600)).repeats is None
+    runs = assign_runs(0 * rows, repeats_of(X[rows], y[rows], times=days[rows]), rng)
+    np.testing.assert_array_equal(runs[:600], runs[600:])
+    assert np.count_nonzero(np.diff(runs[np.argsort(days, kind="stable")])) == RUNS - 1
+
+
+def test_a_column_of_months_does_not_let_repeats_be_memorised():
+    months = pd.date_range("2024-01-01", periods=12, freq="MS").repeat(125)
+    (X, y, _), new = make_noisy(1500), make_noisy(1500, 1)[0]
+    X, frame = (pd.DataFrame(each).add_prefix("x").assign(month=months) for each in (X, new))
+    errors = DirectionalRegressor().fit(pd.concat([X, X]), np.tile(y, 2)).predict(frame) - new[:, 0]
+    assert errors.std() < 0.2
+
+
 @pytest.mark.parametrize("extra", [0.2, 1.0])
 def test_a_regressor_does_not_memorise_repeats(extra):
     (X, y, rng), new = make_noisy(1500), make_noisy(2000, 1)[0]
@@ -73,6 +123,19 @@ def test_the_svms_validate_on_rows_that_they_have_not_seen():
     assert log_loss(truth > 0, model.predict_proba(new)) < np.log(2)
     search = DirectionalSVCCV(kernels=["joint_von_mises"]).fit(X, y)
     assert search.best_score_ == pytest.approx(search.score(new, truth > 0), abs=0.07)
+
+
+def test_an_svm_that_validates_on_a_sample_still_finds_the_copies():
+    (X, y, _), (new, truth, _) = make_noisy(1500), make_noisy(2000, 1)
+    X, y = np.tile(X, (8, 1)), np.tile(y > 0, 8)
+    problem = Problem(Table.without_codes(X[:, :0], X), y.astype(np.int32), np.ones(len(y)), 2)
+
+    def memorise(fold, job):
+        return [solve_path(fold, make_kernel("joint_von_mises"), [100.0], job)[0].model]
+
+    (held_out,) = Validation(problem, Dependence(), 0, class_rows=2000).score(memorise, Job(1))
+    right = held_out.centred.margins().sum(axis=1) > 0
+    assert 0.6 < right.mean() < np.mean((new[:, 0] > 0) == (truth > 0)) + 0.02
 
 
 def test_known_products_are_still_learned_by_heart():

@@ -26,6 +26,7 @@ NEVER = -1  # the run and fold of a row that is never held out
 # A fold that holds more of a class than this leaves too little of it to train on.
 _LARGEST_SHARE = 2 / 3
 _COUNTLESS = 10**6
+_LARGE_TIME = 1e9  # in seconds, which would swamp the columns in a hash
 
 
 class Dependence(NamedTuple):
@@ -38,11 +39,12 @@ class Dependence(NamedTuple):
     def take(self, rows: Rows) -> "Dependence":
         return Dependence._make(None if part is None else part[rows] for part in self)
 
-    def with_repeats(self, table: Table, targets: NDArray[Any]) -> "Dependence":
-        """Times or groups already keep a row's repeats together."""
-        if any(part is not None for part in self):
+    def with_repeats(self, table: Table, targets: NDArray[Any], weights: Floats) -> "Dependence":
+        """Groups keep a row's repeats together already. Times do not, where many rows share one."""
+        if self.groups is not None or self.repeats is not None:
             return self
-        return Dependence(repeats=find_repeats(table, targets))
+        times = () if self.times is None else (self.times[:, None] / _LARGE_TIME,)
+        return self._replace(repeats=find_repeats((*table.parts, *times), targets, weights))
 
 
 class Holdout(NamedTuple):
@@ -83,7 +85,8 @@ def assign_runs(
         firsts, members = first_of_each(repeats)
         own_sizes = None if sizes is None else sizes[firsts]
         own_copies = None if copies is None else copies[firsts]
-        runs = assign_runs(labels[firsts], Dependence(), random, own_sizes, own_copies, least_rows)
+        distinct = Dependence(times).take(firsts)
+        runs = assign_runs(labels[firsts], distinct, random, own_sizes, own_copies, least_rows)
         if (runs != NEVER).any():
             return runs[members]
     if groups is not None and (groups == groups[0]).all():

@@ -167,7 +167,8 @@ class SmoothEstimator(TabularEstimator):
         weights, distinct = given.weights[used] / given.weights.max(), len(used)
         if len(used) <= _SHORT_TABLE:  # repeating a row is the same as weighting it
             distinct = find_cells(*take_rows(table, used).parts, response.targets[used]).max() + 1
-        dependence = given.dependence.with_repeats(table, response.targets[:, 0]).take(used)
+        dependence = given.dependence.with_repeats(table, response.targets[:, 0], given.weights)
+        dependence = dependence.take(used)
         labels = np.zeros(len(used), np.int32) if response.labels is None else response.labels[used]
         groups, copies = dependence.groups, None
         if response.labels is not None and groups is None and len(used) <= SAMPLE_ROWS:

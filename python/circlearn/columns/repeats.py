@@ -9,15 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base import Floats
-from .table import Table
 
-# Rows with the same values are repeats if their targets differ at most this share as often as any
-# two rows', and if the columns' values could make this many times as many distinct rows.
+# Rows with the same values are a cell. They are repeats if a cell's targets differ at most this
+# share as often as any two rows', and if the columns' values could make this many times the cells.
 _STRAY_TARGETS, _SPARSENESS = 0.1, 10
 # By Good and Turing's estimate, a new row is unseen about as often as a row is alone. Where that is
 # this seldom, rows recur by nature, unless their counts are small and vary far less than Poisson's,
 # as in a table that was copied whole.
-_FEW_ALONE, _MOST_COPIES, _EVEN_COPIES = 0.2, 5, 0.3
+_FEW_ALONE, _MOST_COPIES, _EVEN_COPIES = 0.2, 10, 0.3
 _JUDGED_ROWS = 50_000
 _SCRAMBLER = np.uint64(0x9E3779B97F4A7C15)  # of Fibonacci hashing
 
@@ -34,32 +33,40 @@ def first_of_each(values: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.in
     return firsts[order], np.argsort(order)[members]
 
 
-def find_repeats(table: Table, targets: NDArray[Any]) -> NDArray[np.intp] | None:
+def find_repeats(
+    parts: Sequence[NDArray[Any]], targets: NDArray[Any], weights: Floats
+) -> NDArray[np.intp] | None:
     """A number for each row, if some were given twice, as by a bootstrap or by oversampling.
 
     Rows of discrete columns, or of a few known products or stations, recur by chance, as new rows
-    will. Those do not count.
+    will. Those do not count, and nor do rows of no weight.
     """
-    keys = _hash_rows(table.parts)
+    keys = _hash_rows(parts)
     # A sample by key keeps a row's twins with it.
-    stride = len(keys) // _JUDGED_ROWS + 1
-    rows = np.flatnonzero(keys.view(np.uint64) * _SCRAMBLER <= np.uint64((2**64 - 1) // stride))
+    stride = np.count_nonzero(weights) // _JUDGED_ROWS + 1
+    is_drawn = keys.view(np.uint64) * _SCRAMBLER <= np.uint64((2**64 - 1) // int(stride))
+    rows = np.flatnonzero(is_drawn & (weights > 0))
     if np.diff(np.sort(keys[rows])).all():
         return None
     firsts, cells = first_of_each(keys[rows])
     counts, own = np.bincount(cells), targets[rows]
-    is_copied = counts.mean() <= _MOST_COPIES and counts.var() <= _EVEN_COPIES * counts.mean()
-    if np.mean(counts[cells] == 1) < _FEW_ALONE and not is_copied:
+    if np.mean(counts[cells] == 1) < _FEW_ALONE and not _is_copied_whole(counts):
         return None
-    differing = np.count_nonzero(own != own[firsts][cells]) / (len(rows) - len(firsts))
+    differing = len(np.unique(cells[own != own[firsts][cells]])) / np.count_nonzero(counts > 1)
     shares = np.unique(own, return_counts=True)[1] / len(rows)
     if differing > _STRAY_TARGETS * (1 - np.square(shares).sum()):
         return None
-    levels = (len(np.unique(column[rows[firsts]])) for part in table.parts for column in part.T)
+    levels = (len(np.unique(column[rows[firsts]])) for part in parts for column in part.T)
     if not any(room > _SPARSENESS * stride * len(firsts) for room in accumulate(levels, mul)):
         return None
     codes = np.unique(targets, return_inverse=True)[1]
     return np.asarray(np.unique(keys, return_inverse=True)[1] * (codes.max() + 1) + codes)
+
+
+def _is_copied_whole(counts: NDArray[np.intp]) -> bool:
+    usual = np.median(counts)
+    capped = np.minimum(counts, usual + 1)  # some rows were frequent before they were copied
+    return bool(1 < usual <= _MOST_COPIES and capped.var() <= _EVEN_COPIES * capped.mean())
 
 
 def _hash_rows(parts: Sequence[NDArray[Any]]) -> Floats:

@@ -302,6 +302,6 @@ class DirectionalSVCCV(WeighingClassifier):
         table = self._learn_columns(X, cells, weights, centre=True)
         grid = make_grid(self, table, weights)
         given = None if sample_weight is None else targets.sample_weight
-        dependence = read_dependence(cells, groups).with_repeats(table, targets.labels)
+        dependence = read_dependence(cells, groups).with_repeats(table, targets.labels, weights)
         data = Data(X, cells, self.columns_, *encode_labels(y), given, weights > 0, dependence)
         return data, grid, has_rare_class(np.bincount(targets.labels, targets.weights))

@@ -27,6 +27,8 @@ _FEWEST_ROWS = 100
 # The range for each class, and the aim for all together, since every pair's model scores them.
 _REFERENCE_ROWS, _ALL_REFERENCE_ROWS = (20, 200), 600
 _FEWEST_SCORED = 30  # of each class, for some folds to be left out
+# In a larger sample, a table's copies are neither alone nor even in number, and look natural.
+_MISLEADING_SHARE = 0.15
 # A fit to fewer takes about as long as starting a thread.
 _ROWS_WORTH_THREADS = 1000
 # Longer fits keep all threads busy, and should not hold their memory at the same time.
@@ -69,7 +71,7 @@ class Validation:
         sample, copies = self.sample, np.ones(len(rows), np.int64)
         if dependence.groups is None and len(rows) == np.count_nonzero(problem.weights):
             copies = count_copies(sample.table, sample.labels, sample.weights)
-        dependence = dependence.take(rows).with_repeats(sample.table, sample.labels)
+        dependence = _dependence_at(rows, problem, dependence)
         self._runs = assign_runs(sample.labels, dependence, random, sizes, copies)
         self._holdouts = hold_out(fold_of(self._runs, folds), copies, folds, random)
         if scored_rows < class_rows:
@@ -120,6 +122,13 @@ class Validation:
         if not left.all():  # a class that lies wholly in these rows has to stay
             weights = np.where(left[sample.labels] > 0, weights, sample.weights)
         return sample._replace(weights=weights).with_totals(sample.class_totals())
+
+
+def _dependence_at(rows: Rows, problem: Problem, dependence: Dependence) -> Dependence:
+    if len(rows) > _MISLEADING_SHARE * len(problem.labels):
+        return dependence.with_repeats(problem.table, problem.labels, problem.weights).take(rows)
+    sample = problem.take(rows)
+    return dependence.take(rows).with_repeats(sample.table, sample.labels, sample.weights)
 
 
 def _first_folds(holdouts: list[Holdout], labels: Ints, class_rows: float) -> list[Holdout]:
