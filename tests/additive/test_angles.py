@@ -96,3 +96,14 @@ def test_arcs_cover_new_rows_on_a_table_too_short_for_folds(rows, columns):
         start, end = AngleRegressor().fit(X[:rows], y[:rows]).predict_interval(X[rows:]).T
         shares.append(np.mean((y[rows:] - start) % 360 <= (end - start) % 360))
     assert np.mean(shares) == pytest.approx(0.8, abs=0.08)
+
+
+@pytest.mark.parametrize(("copies", "weight"), [(1, 5), (1, 100), (2, 1)])
+def test_weights_and_repeats_do_not_narrow_a_short_tables_arcs(copies, weight):
+    rng, rows, shares = np.random.default_rng(0), np.tile(np.arange(18), copies), []
+    for _ in range(20):
+        X, y = rng.normal(size=(518, 6)), rng.normal(0, 40, 518) % 360
+        model = AngleRegressor().fit(X[rows], y[rows], np.full(len(rows), weight))
+        start, end = model.predict_interval(X[18:]).T
+        shares.append(np.mean((y[18:] - start) % 360 <= (end - start) % 360))
+    assert np.mean(shares) == pytest.approx(0.8, abs=0.08)

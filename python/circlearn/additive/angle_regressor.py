@@ -27,7 +27,7 @@ from .coordinates import Coordinates
 from .estimator import Response, SmoothEstimator
 from .examples import Loss
 from .fitting import Fit
-from .held_out import score_left_out
+from .held_out import score_left_out, weigh_left_out
 from .model import SmoothModel
 
 TARGET_NAME = "y, with its target_period,"
@@ -155,7 +155,8 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
         order = np.argsort(found := np.concatenate(reaches))
         shares = np.concatenate(weights)[order].cumsum(dtype=np.float64)
         # A new row may be the farthest of all, which counts on a short table.
-        shares = np.append(shares / (shares[-1] + min(shares[-1] / len(shares), 1)), 1)
+        newcomer = weigh_left_out(rows).mean() if fit.split_weights is None else rows.weights.mean()
+        shares = np.append(shares / (shares[-1] + newcomer), 1)
         self.reaches_ = np.interp(_LEVELS, shares, np.append(found[order], 1))
 
     def predict(self, X: Any) -> Floats:

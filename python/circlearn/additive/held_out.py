@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base import Floats
-from .examples import differentiate
+from ..columns.repeats import find_cells
+from .examples import Examples, differentiate
 from .fitting import Fit
 from .newton import sum_features
 
@@ -40,12 +41,23 @@ class HeldOut:
         return self.losses(self.select(self._fit.split_scores()))
 
 
+def weigh_left_out(rows: Examples) -> Floats:
+    """What a fit goes without, so as not to have seen a row: that row and all its repeats.
+
+    Where rows of the same values differ in their targets they are separate trials, and one goes.
+    """
+    cells, alike = find_cells(rows.table), find_cells(rows.table, rows.targets)
+    are_repeats = np.bincount(cells)[cells] == np.bincount(alike)[alike]
+    totals = np.bincount(cells, rows.weights)[cells]
+    return np.where(are_repeats, totals, np.minimum(rows.weights, 1))
+
+
 def score_left_out(fit: Fit) -> Floats:
-    """Each row's scores from a least-squares fit without it, or without one of its repeats."""
+    """Each row's scores from a least-squares fit that has not seen it."""
     rows = fit.rows
     features = sum_features(fit.design, rows.table, 1, len(fit.weights), fit.job)
     leverages = np.einsum("rw,wr->r", features, fit.hessian(1.0).solve(features.T))
-    leverages = np.minimum(leverages * np.minimum(rows.weights, 1), 1 - 1e-6)[:, None]
+    leverages = np.minimum(leverages * weigh_left_out(rows), 1 - 1e-6)[:, None]
     return np.asarray(rows.targets + (features @ fit.weights - rows.targets) / (1 - leverages))
 
 
