@@ -142,9 +142,14 @@ def test_a_class_that_a_stream_lacks_leaves_the_others_rebalanced(classes):
     rng, model = np.random.default_rng(0), PegasosSVC({0: "radians"})
     X = np.column_stack([rng.uniform(0, 2 * np.pi, 6000), rng.normal(size=6000)])
     y = 1 * (rng.logistic(size=6000) < np.cos(X[:, 0]) + X[:, 1] / 2 - 3)
+    binary = PegasosSVC({0: "radians"})
     for start in range(0, 6000, 200):
         model.partial_fit(X[start : start + 200], y[start : start + 200], classes=classes)
+        binary.partial_fit(X[start : start + 200], y[start : start + 200], classes=[0, 1])
     assert model.rebalanced_.tolist() == [classes[0] == 0, False, classes[0] != 0]
+    shifts = model.stream_["shifts"][model.rebalanced_]
+    assert shifts == pytest.approx(binary.stream_["shifts"], rel=0.05)
+    assert shifts[0] < -1
     assert np.mean(model.predict(X) == y) > 0.9
 
 

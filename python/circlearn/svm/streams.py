@@ -1,5 +1,6 @@
 """What a stream remembers, so that `class_weight="auto"` can judge classes that batches lack."""
 
+import math
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -20,6 +21,8 @@ _RECENT_ROWS = 500  # of each class
 _FEWEST_ROWS = 10
 # The pairs are judged again each time that the stream's weight has grown by this factor.
 _GROWTH = 1.5
+# And each time that the classes with enough rows have, which for a few classes is at each new one.
+_CLASS_GROWTH = 1.15
 
 
 class Stream(TypedDict):
@@ -42,14 +45,17 @@ def remember(stream: Stream, batch: Problem) -> Stream:
         parts = [np.concatenate(both) for both in zip(stream["recent"], parts, strict=True)]
     kept = _latest_rows(parts[-1], np.ones(len(parts[-1]), np.bool_))
     recent, due = [part[kept] for part in parts], stream["next_review"]
-    if earlier := stream["recent"]:
-        is_new = _are_ready(recent, len(totals)) > _are_ready(earlier, len(totals))
-        due = 0.0 if is_new.any() else due
+    if (earlier := stream["recent"]) and _count_growths(recent) > _count_growths(earlier):
+        due = 0.0
     return {**stream, "class_totals": totals, "next_review": due, "recent": recent}
 
 
-def _are_ready(recent: list[NDArray[Any]], classes: int) -> NDArray[np.bool_]:
+def _are_ready(recent: list[NDArray[Any]], classes: int = 0) -> NDArray[np.bool_]:
     return np.bincount(recent[-1], minlength=classes) >= _FEWEST_ROWS
+
+
+def _count_growths(recent: list[NDArray[Any]]) -> int:
+    return int(math.log(max(_are_ready(recent).sum(), 1), _CLASS_GROWTH))
 
 
 def _latest_rows(labels: Ints, is_used: NDArray[np.bool_]) -> NDArray[np.intp]:
@@ -66,10 +72,10 @@ class _Sample(NamedTuple):
     pairs: NDArray[np.bool_]  # which of the model's pairs are among those classes
 
 
-def _recent_sample(stream: Stream) -> _Sample | None:
+def _recent_sample(stream: Stream, is_wanted: NDArray[np.bool_] | bool = True) -> _Sample | None:
     *parts, labels = stream["recent"]
     totals = stream["class_totals"]
-    is_ready = _are_ready(stream["recent"], len(totals))
+    is_ready = _are_ready(stream["recent"], len(totals)) & is_wanted
     if (classes := int(is_ready.sum())) < 2:
         return None
     kept, (first, second) = is_ready[labels], pair_members(len(totals))
@@ -96,8 +102,9 @@ def review(
 def place_boundaries(
     stream: Stream, rebalanced: NDArray[np.bool_], model: HarmonicModel, job: Job
 ) -> Stream:
-    shifts = stream["shifts"].copy()
-    if rebalanced.any() and (sample := _recent_sample(stream)) is not None:
+    shifts, classes = stream["shifts"].copy(), len(stream["class_totals"])
+    involved = np.isin(np.arange(classes), np.array(pair_members(classes))[:, rebalanced])
+    if rebalanced.any() and (sample := _recent_sample(stream, involved)) is not None:
         linear = LinearPart(*(part[sample.pairs] for part in model.linear))
         scored = score_rows(HarmonicModel(model.series[sample.pairs], linear), sample.problem, job)
         shifts[sample.pairs] = even_odds_shifts(scored, scored.fit_sigmoids(job))
