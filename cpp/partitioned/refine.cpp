@@ -49,7 +49,8 @@ Design collected_design(const GridModel& model, const Table& table, const Rows& 
   const Design on_grid(model.terms, model.grid, table, rows, team);
   const Rows all = additive::all_rows(on_grid.rows());
   for (Index term = 0; term < on_grid.lookups(); ++term) {
-    model.grid.part(bends, term)(on_grid.block(term).lookup()->used_entries(all)).setOnes();
+    auto own = model.grid.part(bends, term);
+    for (const auto entry : on_grid.block(term).lookup()->used_entries(all)) own[entry] = true;
   }
   return Design{on_grid, all, team};
 }

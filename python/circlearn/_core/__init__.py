@@ -7,9 +7,12 @@ from importlib.util import find_spec
 from ._cpu import supported_levels
 
 LEVELS = [level for level in supported_levels() if find_spec(f"{__name__}._{level}")]
-LEVEL = os.environ.get("CIRCLEARN_ISA") or LEVELS[0]
+LEVEL = os.environ.get("CIRCLEARN_ISA") or next(iter(LEVELS), "baseline")
 if LEVEL not in LEVELS:
-    raise ImportError(f"CIRCLEARN_ISA is {LEVEL!r}; this build and processor offer {LEVELS}.")
+    raise ImportError(
+        f"The core cannot load for {LEVEL!r}; this build and processor offer {LEVELS}. Unset "
+        "CIRCLEARN_ISA, or build with more CIRCLEARN_LEVELS."
+    )
 
 _module = import_module(f"{__name__}._{LEVEL}")
 
