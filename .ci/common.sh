@@ -1,7 +1,8 @@
 # Sourced by every step: strict mode, the repository as working folder, and shared functions.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
-unset PYTHONPATH CIRCLEARN_ISA
+# Without bytecode, each fresh process of the tests would compile scikit-learn again.
+unset PYTHONPATH CIRCLEARN_ISA PYTHONDONTWRITEBYTECODE
 
 work=$PWD/build/ci
 mkdir -p "$work"
@@ -50,8 +51,9 @@ debian_packages() {
     echo "This step needs the Debian packages ${missing[*]}, or apt-get and root to install them." >&2
     return 1
   fi
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  # Two steps may run at once, and apt takes only one.
+  flock "$work/apt.lock" "${as_root[@]}" apt-get update -qq
+  flock "$work/apt.lock" "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
