@@ -4,10 +4,11 @@ source "$(dirname "$0")/common.sh"
 debian_packages g++-aarch64-linux-gnu qemu-user-static
 environment arm --constraint .ci/versions.txt cmake ninja
 root=$VIRTUAL_ENV/aarch64
-packages=$root/lib/python3.11/site-packages
-conda_python "$root" 3.11 --platform linux-aarch64
+version=$(<.python-version)
+packages=$root/lib/python$version/site-packages
+conda_python "$root" "$version" --platform linux-aarch64
 requirements project dependencies >"$VIRTUAL_ENV/requirements.txt"
-pip install --quiet --target "$packages" --python-version 3.11 --only-binary :all: \
+pip install --quiet --target "$packages" --python-version "$version" --only-binary :all: \
   --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 \
   --requirement "$VIRTUAL_ENV/requirements.txt" pandas pytest
 pip install --quiet --target "$packages" --no-deps eigency pybind11
@@ -23,7 +24,7 @@ chmod +x "$emulated"
 cmake -S . -B "$VIRTUAL_ENV/build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
   -DCMAKE_UNITY_BUILD=ON -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
   -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DPython_EXECUTABLE="$emulated" \
-  -DPython_INCLUDE_DIR="$root/include/python3.11" -DCMAKE_INSTALL_PREFIX="$packages"
+  -DPython_INCLUDE_DIR="$root/include/python$version" -DCMAKE_INSTALL_PREFIX="$packages"
 cp -r python/circlearn "$packages"
 cmake --build "$VIRTUAL_ENV/build" --target install
 

@@ -1,5 +1,5 @@
-# The tests on the newest Python and dependencies. To save two builds, the package comes from an
-# sdist, and is compiled by the oldest Clang and libc++ that the README names.
+# The tests on the newest Python. To save two builds, the package comes from an sdist,
+# and is compiled by the oldest Clang and libc++ that the README names.
 source "$(dirname "$0")/common.sh"
 
 debian_packages clang-16 libc++-16-dev libc++abi-16-dev

@@ -53,7 +53,7 @@ class Subject(NamedTuple):
 class ChebyshevByHand:
     """NumPy's least-squares fit, with scikit-learn's method names."""
 
-    def fit(self, X: Any, y: Any = None) -> "ChebyshevByHand":
+    def fit(self, X: Any, y: Any = None) -> ChebyshevByHand:
         self.samples = np.linspace(-1, 1, X.shape[1])
         return self
 
@@ -70,7 +70,7 @@ class ChebyshevByHand:
 class BoostedAngle:
     """One regressor for the sine of an angle in degrees, and one for its cosine."""
 
-    def fit(self, X: Any, y: Any) -> "BoostedAngle":
+    def fit(self, X: Any, y: Any) -> BoostedAngle:
         waves = (wave(np.radians(np.asarray(y))) for wave in (np.sin, np.cos))
         self.models = [LGBMRegressor(**_LIGHT).fit(X, wave) for wave in waves]
         return self

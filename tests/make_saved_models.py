@@ -57,18 +57,13 @@ def all_outputs(model, rows):
     return {call.__name__: call(X) for call in calls(model)}
 
 
-def portable_pickle(content):
-    """Under the module name that NumPy 1.26.0 and 2 both read. Protocol 3 stores it as a line."""
-    return pickle.dumps(content, protocol=3).replace(b"cnumpy._core.", b"cnumpy.core.")
-
-
 def main():
     for name in KINDS:
         path = FOLDER / f"format_{FORMAT}" / f"{name}.pkl"
         if not path.exists():
             model, rows = fit_example(name)
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(portable_pickle((model, rows, all_outputs(model, rows))))
+            path.write_bytes(pickle.dumps((model, rows, all_outputs(model, rows))))
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - run: pip install cibuildwheel
       - run: python -m cibuildwheel --output-dir dist
       - uses: actions/upload-artifact@v4

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import dask.dataframe as dd
 import numpy as np
@@ -34,8 +34,6 @@ MODELS: dict[str, tuple[Any, str, Callable[..., float]]] = {
     "level": (DirectionalRegressor, "predict", mean_squared_error),
     "heading": (AngleRegressor, "predict", partial(angular_error, period=360)),
 }
-
-_Result = TypeVar("_Result")
 
 
 class Capped(NamedTuple):
@@ -162,7 +160,7 @@ def compare_losses(files: list[Path], cap: int) -> dict[str, tuple[float, float]
     return losses
 
 
-def in_new_process(work: Callable[..., _Result], *arguments: Any) -> _Result:
+def in_new_process[Result](work: Callable[..., Result], *arguments: Any) -> Result:
     """So that no other work counts towards its peak memory."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(work, *arguments).result()

@@ -86,7 +86,7 @@ def unknown_phase(settings: Settings) -> tuple[str, list[Check]]:
         results[name].append(moved.accuracy(model))
         changed += int((model.predict(moved.X_test) != model.predict(split.X_test)).sum())
     worst = max(aligned - invariant for aligned, _, invariant in results.values())
-    results["**Mean**"] = means = list(np.mean(list(results.values()), axis=0))
+    results["**Mean**"] = means = np.mean(list(results.values()), axis=0).tolist()
     loss = means[0] - means[2]
     checks = [
         Check("Points lost to an unknown phase, mean", "2 at most", f"{loss:.1f}", loss <= 2),
@@ -111,7 +111,7 @@ def planted_features() -> tuple[str, Check]:
                 found.append([model.relevances_[:3].sum(), model.score(X[count:], y[count:])])
             shares[count, penalty], accuracy = 100 * np.mean(found, axis=0)
             rows.append([count, f"`{penalty!r}`", *cells([shares[count, penalty], accuracy])])
-    share = shares[500, "auto"]
+    share = float(shares[500, "auto"])
     check = Check("Planted features' relevance, 500 rows", "70%", f"{share:.0f}%", share >= 70)
     return table(["Rows", "`regularization`", "Their relevance, %", "Accuracy, %"], rows), check
 
@@ -120,7 +120,7 @@ def run(settings: Settings) -> Report:
     first, first_scores = compare(settings, UCR_SETS, list(RECIPES))
     others, other_scores = compare(settings, other_sets(settings.data), ["Defaults"])
     large, large_scores = compare(settings, [LARGE_SET], ["Defaults"])
-    first_mean, other_mean = first_scores[:, 0].mean(), other_scores[:, 0].mean()
+    first_mean, other_mean = float(first_scores[:, 0].mean()), float(other_scores[:, 0].mean())
     every = np.vstack([first_scores, other_scores, large_scores])
     ours, published = every.mean(axis=0)
     phases, phase_checks = unknown_phase(settings)

@@ -12,37 +12,21 @@ namespace circlearn {
 
 namespace py = pybind11;
 
-// Once Python is shutting down, it ends a daemon thread that asks for the GIL by unwinding its
-// stack, which C++ frames answer by aborting. This parks the thread instead, as Python 3.14 does.
-// `step` calls only Python's C API, so nothing else can unwind through it.
-template <class Step>
-void park_if_exiting(const Step& step) {
-  struct Guard {
-    bool finished = false;
-    ~Guard() {
-      while (!finished) std::this_thread::sleep_for(std::chrono::hours{1});
-    }
-  } guard;
-  step();
-  guard.finished = true;
-}
-
-// Use this in place of py::gil_scoped_release.
+// It keeps the thread's state, which py::gil_scoped_acquire would look up in an interpreter that
+// may have shut down. Python then parks a daemon thread that asks for the GIL.
 class ReleasedGil {
  public:
   ReleasedGil() : thread_(PyEval_SaveThread()) {}
   ReleasedGil(const ReleasedGil&) = delete;
   ReleasedGil& operator=(const ReleasedGil&) = delete;
-  // NOLINTNEXTLINE(bugprone-unsafe-to-allow-exceptions): noexcept may skip the guard and terminate.
-  ~ReleasedGil() noexcept(false) { acquire(); }
+  ~ReleasedGil() { PyEval_RestoreThread(thread_); }
 
   // Runs signal handlers and then report(done), unless that is None. Throws what they raise.
   void check_in(const py::handle& report, double done) const {
-    acquire();
-    park_if_exiting([&] {
-      if (PyErr_CheckSignals() != 0 || report.is_none()) return;
+    PyEval_RestoreThread(thread_);
+    if (PyErr_CheckSignals() == 0 && !report.is_none()) {
       Py_XDECREF(PyObject_CallFunction(report.ptr(), "d", done));
-    });
+    }
     std::exception_ptr error;
     if (PyErr_Occurred() != nullptr) error = std::make_exception_ptr(py::error_already_set());
     PyEval_SaveThread();
@@ -50,10 +34,6 @@ class ReleasedGil {
   }
 
  private:
-  void acquire() const {
-    park_if_exiting([this] { PyEval_RestoreThread(thread_); });
-  }
-
   PyThreadState* thread_;
 };
 

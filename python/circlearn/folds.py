@@ -5,7 +5,7 @@ for memorising the calendar. Here whole runs of consecutive rows are held out to
 rows make these ordinary random folds, and rows sorted by a column give every fold its whole range.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from .columns import Table
 from .columns.cells import Cells
 from .columns.repeats import find_cells, find_repeats, first_of_each
 
-Rows: TypeAlias = NDArray[np.intp]
+type Rows = NDArray[np.intp]
 
 FOLDS = 4
 RUNS = 24
@@ -36,10 +36,10 @@ class Dependence(NamedTuple):
     groups: Ints | None = None
     repeats: Rows | None = None  # a number that each row shares only with its repeats
 
-    def take(self, rows: Rows) -> "Dependence":
+    def take(self, rows: Rows) -> Dependence:
         return Dependence._make(None if part is None else part[rows] for part in self)
 
-    def with_repeats(self, table: Table, targets: NDArray[Any], weights: Floats) -> "Dependence":
+    def with_repeats(self, table: Table, targets: NDArray[Any], weights: Floats) -> Dependence:
         """Groups keep a row's repeats together already. Times do not, where many rows share one."""
         if self.groups is not None or self.repeats is not None:
             return self

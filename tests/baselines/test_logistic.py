@@ -28,9 +28,11 @@ def embedded(X):
 def test_the_optimum_agrees_with_scikit_learn(classes, C, rows, numbers):
     X, y = sample(classes, rows, numbers)
     weights = np.arange(rows) % 3
-    options = {"C": C, "class_weight": {1: 2.0}, "tol": 1e-10}
-    model = DirectionalLogisticRegression(PERIODS, scale=None, **options).fit(X, y, weights)
-    peer = LogisticRegression(solver="newton-cg", **options).fit(embedded(X), y, weights)
+    options = {"class_weight": {1: 2.0}, "tol": 1e-10}
+    model = DirectionalLogisticRegression(PERIODS, C=C, scale=None, **options).fit(X, y, weights)
+    peer = LogisticRegression(alpha=1 / C, solver="newton-cg", **options).fit(
+        embedded(X), y, weights
+    )
     assert_allclose(model.coef_, peer.coef_, atol=1e-5)
     assert_allclose(model.intercept_, peer.intercept_, atol=1e-4)
     assert_allclose(model.predict_proba(X), peer.predict_proba(embedded(X)), atol=1e-5)

@@ -2,6 +2,7 @@
 
 import ast
 import graphlib
+import inspect
 from collections import defaultdict
 from importlib.util import resolve_name
 from pathlib import Path
@@ -121,6 +122,18 @@ def test_importing_is_quick_and_loads_no_optional_library():
     assert not {"torch", "matplotlib", "dask", "distributed", "polars", "tqdm"} & {*loaded.split()}
     # The target of 100 ms is measured in bench/. This allows for compiling the sources as well.
     assert float(seconds) < 0.5
+
+
+def test_every_public_signature_can_be_inspected():
+    """That evaluates annotations, which fails for a name that only type checkers import."""
+    public = [getattr(circlearn, name) for name in dir(circlearn) if name[0] != "_"]
+    for module in filter(inspect.ismodule, public.copy()):
+        public += [getattr(module, name) for name in module.__all__]
+    for owner in filter(inspect.isclass, public.copy()):
+        members = inspect.getmembers(owner, inspect.isfunction)
+        public += [method for name, method in members if name[0] != "_"]
+    signatures = [inspect.signature(each) for each in public if callable(each)]
+    assert inspect.signature(circlearn.plot.effects) in signatures
 
 
 def test_help_works_without_the_extras():

@@ -13,7 +13,7 @@ def test_ranks_from_merged_sketches(decimals, tolerance):
     rng = np.random.default_rng(0)
     values = np.sort(np.maximum(rng.normal(size=300_000), 0).round(decimals))
     weights = rng.uniform(0.1, 2, len(values))
-    parts = map(sketch, np.split(values, 5), np.split(weights, 5))
+    parts = map(sketch, np.split(values, 5), np.split(weights, 5), strict=True)
     ranks = apply_ranks(learn_ranks([reduce(join_sketches, parts)]), values[:, None])
     np.testing.assert_allclose(
         ranks, apply_ranks(fit_ranks(values[:, None], weights), values[:, None]), atol=tolerance

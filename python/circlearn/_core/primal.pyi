@@ -1,12 +1,10 @@
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
 from circlearn.base import Floats, Ints, Job
 
 # Support rows, signed coefficients and intercept.
-_Start: TypeAlias = tuple[Ints, Floats, float]
+type _Start = tuple[Ints, Floats, float]
 
 def fit_pegasos(
     phases: Floats,

@@ -166,7 +166,7 @@ class SmoothEstimator(TabularEstimator):
         used, table = np.flatnonzero(given.weights), given.table
         weights, distinct = given.weights[used] / given.weights.max(), len(used)
         if len(used) <= _SHORT_TABLE:  # repeating a row is the same as weighting it
-            distinct = find_cells(*take_rows(table, used).parts, response.targets[used]).max() + 1
+            distinct = len(set(find_cells(*take_rows(table, used).parts, response.targets[used])))
         dependence = given.dependence.with_repeats(table, response.targets[:, 0], given.weights)
         dependence = dependence.take(used)
         labels = np.zeros(len(used), np.int32) if response.labels is None else response.labels[used]

@@ -70,7 +70,7 @@ class Examples(NamedTuple):
     times: NDArray[np.float32]  # each row's place in time, from 0 to 1
     bounds: list[int]  # part k runs from bounds[k] up to bounds[k + 1]
 
-    def take(self, rows: Rows, inflations: Floats | float = 1.0) -> "Examples":
+    def take(self, rows: Rows, inflations: Floats | float = 1.0) -> Examples:
         """`rows` rise."""
         table, targets = (part.T.take(rows, axis=1).T for part in (self.table, self.targets))
         weights = (self.weights[rows] * inflations).astype(table.dtype)
@@ -91,7 +91,7 @@ class Examples(NamedTuple):
         rows = np.flatnonzero(random.random(len(sizes), np.float32) < sizes * scale)
         return rows, 1 / np.minimum(sizes[rows] * scale, 1).astype(np.float64)
 
-    def sample(self, count: int, random: np.random.Generator, importances: Any = 1.0) -> "Examples":
+    def sample(self, count: int, random: np.random.Generator, importances: Any = 1.0) -> Examples:
         """Weighted to stand for all the rows."""
         return (
             self

@@ -163,7 +163,7 @@ class Fit:
             descend(self._measure, start, shares, hessians, precisions, tolerance, most_passes)[0]
         )
 
-    def hessian(self, share: float) -> "Hessian":
+    def hessian(self, share: float) -> Hessian:
         """Of this share of the loss, plus the penalty."""
         precisions = np.concatenate([term.precisions() for term in self.terms])
         shares = np.full((1, len(self._grams)), share)

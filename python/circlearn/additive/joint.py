@@ -70,7 +70,7 @@ def make_joint(
     landmarks = _core.smooth.spread_landmarks(
         metric=metric,
         table=candidates.table,
-        importances=candidates.weights * importances[chosen],
+        importances=np.asarray(candidates.weights * importances[chosen], np.float64),
         draws=random.random(count),
         job=job,
     )

@@ -37,13 +37,13 @@ class Point(NamedTuple):
     weights: Floats  # weights by models by outputs
     sums: Sums
 
-    def repeated(self, models: int) -> "Point":
+    def repeated(self, models: int) -> Point:
         losses, gradients, curvatures = self.sums
         sums = Sums(losses.repeat(models, axis=1), gradients.repeat(models, axis=2), curvatures)
         return Point(self.weights.repeat(models, axis=1), sums)
 
 
-def measure_rows(design: "Design", loss: Loss, rows: Examples, job: Job, weights: Floats) -> Sums:
+def measure_rows(design: Design, loss: Loss, rows: Examples, job: Job, weights: Floats) -> Sums:
     """One pass over the rows."""
     parts = design.sum_parts(
         loss=loss,
@@ -59,7 +59,7 @@ def measure_rows(design: "Design", loss: Loss, rows: Examples, job: Job, weights
     return Sums(losses, gradients.reshape(-1, *weights.shape), curvatures)
 
 
-def sum_features(design: "Design", table: NDArray[Any], size: int, width: int, job: Job) -> Floats:
+def sum_features(design: Design, table: NDArray[Any], size: int, width: int, job: Job) -> Floats:
     """Over each run of `size` rows: runs by the `width` weights, looked-up levels included."""
     ones = np.ones(len(table), table.dtype)
     # Where every residual is 1, the squared error's gradient is the sum of the features.
@@ -71,10 +71,10 @@ def sum_features(design: "Design", table: NDArray[Any], size: int, width: int, j
 
 def factor_hessians(
     grams: Grams, sums: Sums, shares: Floats, precisions: Floats, job: Job
-) -> list["Hessian"]:
+) -> list[Hessian]:
     """One for each row of `shares`, which is models by parts."""
 
-    def factor(own: Floats, job: Job) -> "Hessian":
+    def factor(own: Floats, job: Job) -> Hessian:
         levels = np.einsum("p,pw->w", own, sums.level_curvatures)
         return core_for(grams[0]).Hessian(
             grams=grams, shares=own, level_curvatures=levels, precisions=precisions, job=job
@@ -87,12 +87,12 @@ def descend(
     measure: Measure,
     start: Point,
     shares: Floats,
-    hessians: Sequence["Hessian"],
+    hessians: Sequence[Hessian],
     precisions: Floats,
     tolerance: float,
     most_passes: int,
     rescales: bool = False,
-) -> tuple[Point, list["Newton"]]:
+) -> tuple[Point, list[Newton]]:
     """Minimise each model's penalised loss on its own `shares` of the parts."""
     solvers = [
         hessian.newton(

@@ -38,12 +38,12 @@ class CrossValidation(NamedTuple):
     nat: Callable[[float], float]  # the loss that is worth a nat, from the total held-out loss
     job: Job
 
-    def factor(self, terms: Sequence[Term], start: Point) -> list["Hessian"]:
+    def factor(self, terms: Sequence[Term], start: Point) -> list[Hessian]:
         precisions = np.concatenate([term.precisions() for term in terms])
         return factor_hessians(self.grams, start.sums, self.splits.train, precisions, self.job)
 
     def evaluate(
-        self, terms: Sequence[Term], start: Point, hessians: list["Hessian"]
+        self, terms: Sequence[Term], start: Point, hessians: list[Hessian]
     ) -> tuple[Point, float, Floats]:
         """Each split's fit, their held-out loss, and its gradient in each term's `Prior`."""
         precisions, (train, test) = (

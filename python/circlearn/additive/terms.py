@@ -123,10 +123,10 @@ def with_weights(terms: Sequence[Term], weights: Floats) -> list[Term]:
     return [term._replace(weights=own) for term, own in zip(terms, parts, strict=True)]
 
 
-def core_for(table: NDArray[Any]) -> "Precision":
+def core_for(table: NDArray[Any]) -> Precision:
     return _core.smooth.double if table.dtype == np.float64 else _core.smooth.single
 
 
-def make_design(terms: Terms, table: NDArray[Any], job: Job, *, whitened: bool = False) -> "Design":
+def make_design(terms: Terms, table: NDArray[Any], job: Job, *, whitened: bool = False) -> Design:
     """In the precision of `table`. Training needs a `whitened` design, with its own weights."""
     return core_for(table).Design(terms=terms, whitened=whitened, job=job)

@@ -1,13 +1,12 @@
 """The arrays that cross to and from the core."""
 
 import math
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.int32]
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.int32]
 
 
 SCORE_OVERFLOWED = (

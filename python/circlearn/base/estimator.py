@@ -3,24 +3,19 @@
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from .labels import encode_labels, require_label_count
-from .shutdown import ends_before_exit
 from .targets import read_sample_weight
 
 FORMAT = 2
 _FORMAT_KEY = "_circlearn_format"
 
-_Arguments = ParamSpec("_Arguments")
-_Model = TypeVar("_Model", bound="Estimator")
-_Public = TypeVar("_Public", bound=Callable[..., Any])
 
-
-def public(definition: _Public) -> _Public:
+def public[Public: Callable[..., Any]](definition: Public) -> Public:
     """Make pickles name `circlearn.<name>`, so that private modules are free to move."""
     definition.__module__ = "circlearn"
     return definition
@@ -85,13 +80,13 @@ class Classifier(ClassifierMixin):
         return float(np.average(predicted == present.take(codes), weights=weights))
 
 
-def all_or_nothing(
-    fit: Callable[Concatenate[_Model, _Arguments], _Model],
-) -> Callable[Concatenate[_Model, _Arguments], _Model]:
+def all_or_nothing[Model: Estimator, **Arguments](
+    fit: Callable[Concatenate[Model, Arguments], Model],
+) -> Callable[Concatenate[Model, Arguments], Model]:
     """Start `fit` with no fitted attributes, and put the earlier ones back if it fails."""
 
     @functools.wraps(fit)
-    def guarded(self: _Model, /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Model:
+    def guarded(self: Model, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Model:
         earlier = self.__dict__
         try:
             self.__dict__ = {key: value for key, value in earlier.items() if not key.endswith("_")}
@@ -100,5 +95,4 @@ def all_or_nothing(
             self.__dict__ = earlier
             raise
 
-    # A fit that takes longer is past its preparations, and in the core.
-    return ends_before_exit(guarded, patience=1.0)
+    return guarded

@@ -3,17 +3,15 @@
 import math
 from collections.abc import Collection
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 # The core numbers the training rows in 32 bits.
 MAX_ROWS = 2_000_000_000
 
-_Choice = TypeVar("_Choice")
 
-
-def check_choice(name: str, value: Any, choices: Collection[_Choice]) -> _Choice:
+def check_choice[Choice](name: str, value: Any, choices: Collection[Choice]) -> Choice:
     for choice in choices:
         if isinstance(value, type(choice)) and value == choice:
             return choice

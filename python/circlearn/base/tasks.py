@@ -5,12 +5,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
 from .jobs import Job, job_part
-
-_Task = TypeVar("_Task")
-_Result = TypeVar("_Result")
 
 
 class CancelFlag:
@@ -41,15 +37,15 @@ class CancelFlag:
             time.sleep(0.005)
 
 
-def run_tasks(
-    run: Callable[[_Task, Job], _Result], tasks: Sequence[_Task], job: Job, *, share: bool = True
-) -> list[_Result]:
+def run_tasks[Task, Result](
+    run: Callable[[Task, Job], Result], tasks: Sequence[Task], job: Job, *, share: bool = True
+) -> list[Result]:
     """One result a task. Unless they `share` the threads, they run in turn on all of them."""
     count = len(tasks)
     workers = min(job.threads, count) if share else 1
     if workers <= 1:
         parts = (job_part(job, done / count, (done + 1) / count) for done in range(count))
-        return list(map(run, tasks, parts))
+        return list(map(run, tasks, parts, strict=True))
     flag, results = CancelFlag(), []
     with ThreadPoolExecutor(workers) as pool:
         try:

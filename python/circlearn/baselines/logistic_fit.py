@@ -71,8 +71,8 @@ def _describe(columns: int) -> Terms:
 
 
 def _factor_hessian(
-    design: "Design", rows: Examples, curvature: float, precisions: Floats, job: Job
-) -> "Hessian":
+    design: Design, rows: Examples, curvature: float, precisions: Floats, job: Job
+) -> Hessian:
     """At the start, where all rows have one `curvature`. A wide table gets only the diagonal."""
     table, curvatures = rows.table, np.asarray(curvature * rows.weights, np.float64)
     gram, diagonal = np.empty((0, 0)), np.empty(0)

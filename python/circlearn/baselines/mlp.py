@@ -17,7 +17,6 @@ from ..base import (
     start_job,
 )
 from ..base.arrays import SCORE_OVERFLOWED
-from ..base.shutdown import ends_before_exit
 from ..columns import embed
 from .softmax import SoftmaxClassifier
 
@@ -118,7 +117,6 @@ class DirectionalMLPClassifier(SoftmaxClassifier):
         self.verbose = verbose
 
     @all_or_nothing
-    @ends_before_exit
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train the network.
 

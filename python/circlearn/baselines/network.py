@@ -13,7 +13,6 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..base import Floats, Job, Targets
-from ..base.shutdown import stop_if_exiting
 from .softmax import count_outputs
 
 # Batch normalisation squares its inputs in single precision.
@@ -116,7 +115,6 @@ def train(
     while len(losses) < settings.max_epochs and stalled < settings.patience:
         total = 0.0
         for rows in torch.from_numpy(rng.permutation(len(inputs))).tensor_split(batches):
-            stop_if_exiting()
             optimiser.zero_grad()
             loss = _cross_entropy(
                 network.training_scores(inputs[rows]), labels[rows], weights[rows]

@@ -74,7 +74,7 @@ class SoftmaxClassifier(TabularClassifier):
             Labels from `classes_`.
         """
         winners = self._from_scores(X, _winners)
-        return self.classes_.take(winners)
+        return np.asarray(self.classes_.take(winners))
 
     def predict_proba(self, X: Any) -> Floats:
         """The probability of each class.

@@ -26,7 +26,7 @@ class Cells(NamedTuple):
         is_matrix = self.arrays[0].ndim == 2
         return Column("number", self.arrays[0][:, position] if is_matrix else self.arrays[position])
 
-    def replace(self, columns: dict[int, Column]) -> "Cells":
+    def replace(self, columns: dict[int, Column]) -> Cells:
         if not columns:
             return self
         return join_columns(

@@ -74,10 +74,10 @@ class Strays(NamedTuple):
     rows: float
 
     @staticmethod
-    def none(moments: Floats) -> "Strays":
+    def none(moments: Floats) -> Strays:
         return Strays(frozenset(), *moments[3:6].tolist())
 
-    def merge(self, other: "Strays") -> "Strays":
+    def merge(self, other: Strays) -> Strays:
         low, high = min(self.low, other.low), max(self.high, other.high)
         return Strays(self.values | other.values, low, high, self.rows + other.rows)
 

@@ -60,7 +60,8 @@ def count_seconds(times: NDArray[Any]) -> Floats:
 def month_of(seconds: Floats) -> Floats:
     """From 1 to 12, for seconds since ORIGIN."""
     times = np.datetime64(ORIGIN, "s") + np.nan_to_num(seconds).astype(np.int64).astype("m8[s]")
-    return np.where(np.isnan(seconds), np.nan, times.astype("M8[M]").astype(np.int64) % 12 + 1)
+    months = times.astype("M8[M]").astype(np.int64) % 12 + 1
+    return np.asarray(np.where(np.isnan(seconds), np.nan, months))
 
 
 def is_fixed_offset(zone_name: str) -> bool:

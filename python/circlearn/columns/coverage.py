@@ -23,7 +23,7 @@ class Coverage(NamedTuple):
     has_time_of_day: bool
     twelfths: frozenset[tuple[str, float]]  # stretches of a twelfth of each cycle that hold rows
 
-    def merge(self, other: "Coverage") -> "Coverage":
+    def merge(self, other: Coverage) -> Coverage:
         return Coverage(
             self.has_time_of_day or other.has_time_of_day, self.twelfths | other.twelfths
         )

@@ -201,7 +201,8 @@ def _linear_rules(
             category[output], offset[output], spread[output] = output - first, 0, 1
             mean[output] = summary.categories[position][label] / summary.weight
     for output in np.flatnonzero(~(np.isfinite(mean) & np.isfinite(spread))).tolist():
-        raise too_large(quote(summary.names, source[output]), summary.moments[source[output], 4])
+        position = int(source[output])
+        raise too_large(quote(summary.names, position), summary.moments[position, 4])
     return {
         "linear_source": source,
         "linear_name": names,

@@ -19,7 +19,7 @@ class Table(NamedTuple):
     levels: Ints  # how many each column of `codes` has
 
     @staticmethod
-    def without_codes(phases: Floats, linear: Floats) -> "Table":
+    def without_codes(phases: Floats, linear: Floats) -> Table:
         return Table(phases, linear, np.empty((len(phases), 0), np.int32), np.empty(0, np.int32))
 
     @property
@@ -35,7 +35,7 @@ class Table(NamedTuple):
         """The columns that there would be with one for each level."""
         return self.width + int(self.levels.sum()) - len(self.levels)
 
-    def map(self, change: Callable[[NDArray[Any]], NDArray[Any]]) -> "Table":
+    def map(self, change: Callable[[NDArray[Any]], NDArray[Any]]) -> Table:
         return Table(change(self.phases), change(self.linear), change(self.codes), self.levels)
 
 

@@ -53,7 +53,7 @@ class Importance(NamedTuple):
 
     def scaled(
         self, problem: PartitionedProblem, pilot: Rows, moves: Floats, inflations: Floats
-    ) -> "Importance":
+    ) -> Importance:
         """With priorities at which, judging by the pilot, a pass collects nearly `size` rows."""
         nearness = self.nearness(problem, pilot, moves)
         unit = nearness.max(initial=1e-200)

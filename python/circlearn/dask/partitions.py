@@ -1,7 +1,7 @@
 """The user's collections as aligned partitions, and passes over them."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import dask.array as da
 import dask.dataframe as dd
@@ -9,9 +9,6 @@ import distributed  # noqa: F401  (registers the setting that a pass changes)
 import numpy as np
 
 import dask
-
-_Result = TypeVar("_Result")
-_Plan = TypeVar("_Plan")
 
 
 class Partition(NamedTuple):
@@ -58,12 +55,12 @@ class Passes:
             self._groups[-1].append(partition)
             held += size
 
-    def run(
+    def run[Result, Plan](
         self,
-        visit: Callable[..., _Result],
-        merge: Callable[[_Result, _Result], _Result],
-        plan: _Plan,
-    ) -> _Result:
+        visit: Callable[..., Result],
+        merge: Callable[[Result, Result], Result],
+        plan: Plan,
+    ) -> Result:
         """Merge `visit(plan, *group)` over all groups, in an order that no schedule can change."""
         self.count += 1
         shared = share(plan)
@@ -73,7 +70,7 @@ class Passes:
             merged = [dask.delayed(merge)(*pair) for pair in pairs]
             results = merged + results[2 * len(merged) :]
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
-            result: _Result = results[0].compute(optimize_graph=False)
+            result: Result = results[0].compute(optimize_graph=False)
         return result
 
 

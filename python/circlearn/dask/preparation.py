@@ -118,5 +118,5 @@ def _combine(first: _Findings, second: _Findings) -> _Findings:
         None
         if first.moments is None or second.moments is None
         else _core.columns.merge_moments(first.moments, second.moments),
-        list(map(join_sketches, first.sketches, second.sketches)),
+        list(map(join_sketches, first.sketches, second.sketches, strict=True)),
     )

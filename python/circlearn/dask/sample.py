@@ -28,7 +28,7 @@ class Rows(NamedTuple):
     def dependence(self) -> Dependence:
         return Dependence(self.times[:, 0])
 
-    def take(self, rows: Any) -> "Rows":
+    def take(self, rows: Any) -> Rows:
         """`rows` is a slice or an array of positions."""
         if isinstance(rows, slice):
             return _combine(lambda field: field[rows], self)
@@ -38,7 +38,7 @@ class Rows(NamedTuple):
 def _combine(combine: Callable[..., Any], *parts: Rows) -> Rows:
     """Apply a function to each of the arrays that have a row for every row."""
     arrays = ((*rows.table.parts, *rows[1:]) for rows in parts)
-    phases, linear, codes, *others = map(combine, *arrays)
+    phases, linear, codes, *others = map(combine, *arrays, strict=True)
     return Rows(Table(phases, linear, codes, parts[0].table.levels), *others)
 
 

@@ -150,4 +150,4 @@ def _sum_group(plan: _Plan, *partitions: Partition) -> Sums:
 
 
 def _add(first: Sums, second: Sums) -> Sums:
-    return Sums(*map(np.add, first, second))
+    return Sums(*map(np.add, first, second, strict=True))

@@ -1,6 +1,6 @@
 """A regressor's target, read one partition at a time."""
 
-from typing import Any, NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -22,7 +22,7 @@ class Numbers(NamedTuple):
             raise ValueError(f"In partition {partition.number}: {error}") from None
         return None
 
-    def learn(self, summary: Summary | None) -> "Numbers":
+    def learn(self, summary: Summary | None) -> Numbers:
         return self
 
     def read(self, y: Any) -> Floats:
@@ -43,7 +43,7 @@ class Angles(NamedTuple):
         with naming_angles(TARGET_NAME, self.period):
             return summarise(as_table(partition.y), [self.period])
 
-    def learn(self, summary: Summary | None) -> "Angles":
+    def learn(self, summary: Summary | None) -> Angles:
         with naming_angles(TARGET_NAME, self.period):
             return self._replace(state=learn_state(cast(Summary, summary), None))
 
@@ -52,4 +52,4 @@ class Angles(NamedTuple):
         return take_turns(table, self.period, TARGET_NAME)
 
 
-Target: TypeAlias = Numbers | Angles
+type Target = Numbers | Angles

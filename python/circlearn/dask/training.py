@@ -1,6 +1,6 @@
 """Training in a few passes over a Dask collection."""
 
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from ..additive.estimator import SmoothEstimator
 from ..base import check_integer
@@ -10,12 +10,10 @@ from .partitions import check_table
 from .smooth import fit_smooth
 from .svm import fit_svm
 
-_Model = TypeVar("_Model", bound=DirectionalSVC | SmoothEstimator)
 
-
-def fit(
-    estimator: _Model, X: Any, y: Any, sample_weight: Any = None, *, max_rows: int | None = None
-) -> _Model:
+def fit[Model: DirectionalSVC | SmoothEstimator](
+    estimator: Model, X: Any, y: Any, sample_weight: Any = None, *, max_rows: int | None = None
+) -> Model:
     """Fit a model to every row of a Dask data frame or array, on the current client or scheduler.
 
     The self-tuning models choose their terms on a sample. Each further pass measures the loss and
@@ -77,4 +75,4 @@ def fit(
     if max_rows is not None:
         max_rows = check_integer("max_rows", max_rows, low=LEAST_ROWS)
     fit_model: Any = fit_svm if isinstance(estimator, DirectionalSVC) else fit_smooth
-    return cast(_Model, fit_model(estimator, check_table(X, "fit"), y, sample_weight, max_rows))
+    return cast(Model, fit_model(estimator, check_table(X, "fit"), y, sample_weight, max_rows))

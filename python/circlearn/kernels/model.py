@@ -1,6 +1,6 @@
 """Fitted kernel models in the forms that predict fastest, held as arrays and builtins."""
 
-from typing import NamedTuple, TypeAlias, TypedDict, final
+from typing import NamedTuple, TypedDict, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,7 +45,7 @@ class Expansion(TypedDict):
     class_sizes: Ints
 
 
-Scorer: TypeAlias = Collapsed | Expansion
+type Scorer = Collapsed | Expansion
 
 
 class KernelModel(NamedTuple):
@@ -65,7 +65,7 @@ class KernelModel(NamedTuple):
         score = _core.kernels.score_expansion_single if is_single else _core.kernels.score_expansion
         return score(**scorer, **columns, job=job)
 
-    def shifted(self, shifts: Floats) -> "KernelModel":
+    def shifted(self, shifts: Floats) -> KernelModel:
         scorer = self.scorer.copy()
         scorer["intercepts"] = scorer["intercepts"] + shifts
         return KernelModel(scorer)

@@ -21,7 +21,7 @@ class Samples(NamedTuple):
     labels: Ints
     weights: Floats  # sum to 1
 
-    def take(self, chosen: NDArray[Any]) -> "Samples":
+    def take(self, chosen: NDArray[Any]) -> Samples:
         return Samples(self.rows[chosen], self.labels[chosen], self.weights[chosen])
 
 

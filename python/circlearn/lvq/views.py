@@ -87,7 +87,7 @@ def separations(omega: Numbers, scale: Floats, prototypes: Numbers, labels: Numb
     apart = (labels[:, None] != labels).astype(np.float64)
     if omega.ndim == 3:
         differences = (scaled[others > 0] - own for own, others in zip(scaled, apart, strict=True))
-        total = sum(map(_terms, omega, differences), np.zeros(len(scale)))
+        total = sum(map(_terms, omega, differences, strict=True), np.zeros(len(scale)))
     else:
         # Summed over pairs, δδᴴ is the prototypes' quadratic form in the Laplacian of `apart`.
         total = _terms(omega, scaled, (np.diag(apart.sum(axis=1)) - apart) @ scaled)

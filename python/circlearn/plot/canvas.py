@@ -58,7 +58,7 @@ def class_colours(shown: list[Any], classes: list[Any]) -> list[Any]:
     return list(pyplot().colormaps["turbo"](np.linspace(0.03, 0.97, len(shown))))
 
 
-def one_axes(ax: "Axes | None", *, fit_labels: bool = True) -> "Axes":
+def one_axes(ax: Axes | None, *, fit_labels: bool = True) -> Axes:
     """The given axes, or those of a new figure. Plain numbers fit matplotlib's usual margins."""
     if ax is None:
         _, ax = pyplot().subplots(layout="constrained" if fit_labels else None)
@@ -93,7 +93,7 @@ def measure_grid(
     }
 
 
-def panels(axes: Any, count: int, **options: Any) -> "list[Axes]":
+def panels(axes: Any, count: int, **options: Any) -> list[Axes]:
     """The `count` given axes as a list, or a new grid; `options` go to `pyplot.subplots`."""
     if axes is not None:
         given = list(np.ravel(axes))
@@ -110,14 +110,14 @@ def panels(axes: Any, count: int, **options: Any) -> "list[Axes]":
     return list(grid.flat[:count])
 
 
-def legend(ax: "Axes", handles: "Sequence[Artist]", names: Any, **options: Any) -> None:
+def legend(ax: Axes, handles: Sequence[Artist], names: Any, **options: Any) -> None:
     """A legend of users' names, with those that start with an underscore kept."""
     drawn = ax.legend(handles, ["name"] * len(handles), **options)
     for text, name in zip(drawn.get_texts(), names, strict=True):
         text.set_text(literal(name))
 
 
-def add_bars(ax: "Axes", centres: Any, width: float, bottoms: Any, tops: Any, colour: Any) -> None:
+def add_bars(ax: Axes, centres: Any, width: float, bottoms: Any, tops: Any, colour: Any) -> None:
     """As `Axes.bar`, but as one artist, which lays out and draws many times as fast."""
     from matplotlib.collections import PolyCollection
 

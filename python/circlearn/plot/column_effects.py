@@ -1,5 +1,7 @@
 """Every column's effect on a tabular model, in one figure."""
 
+from __future__ import annotations  # inspect.signature would evaluate them
+
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -60,7 +62,7 @@ def effects(
     coverage: float | None = 0.9,
     figure: Any = None,
     **options: Any,
-) -> "list[Axes]":
+) -> list[Axes]:
     """Draw each column's effect on the score, with the data's density in grey.
 
     Periodic columns go clockwise from the top, round a compass, a clock or a calendar. A summed
@@ -160,7 +162,7 @@ def effects(
 
 
 def _draw_panel(
-    ax: "Axes", curve: "Curve", style: Style, dials: dict[str, str], names: dict[Any, Any]
+    ax: Axes, curve: Curve, style: Style, dials: dict[str, str], names: dict[Any, Any]
 ) -> None:
     note = f"strength {float(f'{curve.strength:.2g}'):g}"
     if curve.period:
@@ -185,7 +187,7 @@ def _draw_panel(
     ax.annotate(note, (0.5, 1), (0, lift), size="x-small", color="0.4", **place)
 
 
-def _name_colours(outputs: "Outputs", shown: list[Any], is_signed: bool) -> list[Any]:
+def _name_colours(outputs: Outputs, shown: list[Any], is_signed: bool) -> list[Any]:
     if outputs.period:
         turns = dict(zip(outputs.labels, (0, 0.25), strict=True))
         return [f"towards {name_angle(turns[label], outputs.period)}" for label in shown]
@@ -196,11 +198,11 @@ def _name_colours(outputs: "Outputs", shown: list[Any], is_signed: bool) -> list
     return [f"towards {name}" for name in outputs.labels[::-1]]
 
 
-def _strongest(curves: "list[Curve]") -> "list[Curve]":
+def _strongest(curves: list[Curve]) -> list[Curve]:
     return sorted(curves, key=lambda curve: -curve.strength)[:_USUAL_PANELS]
 
 
-def _for_classes(curves: "list[Curve]", classes: Any) -> "list[Curve]":
+def _for_classes(curves: list[Curve], classes: Any) -> list[Curve]:
     known = curves[0].classes
     if classes is None:
         moved = sum(np.ptp(curve.effect, axis=0) for curve in curves if len(curve.effect))
@@ -219,7 +221,7 @@ def _for_classes(curves: "list[Curve]", classes: Any) -> "list[Curve]":
     ]
 
 
-def _limits(curves: "list[Curve]", share_scale: bool) -> list[tuple[float, float]]:
+def _limits(curves: list[Curve], share_scale: bool) -> list[tuple[float, float]]:
     ranges = np.array([_range(curve) for curve in curves])
     if share_scale:
         ranges[:] = ranges[:, 0].min(), ranges[:, 1].max()
@@ -229,7 +231,7 @@ def _limits(curves: "list[Curve]", share_scale: bool) -> list[tuple[float, float
     return list(zip(ranges[:, 0] - margins, ranges[:, 1] + margins, strict=True))
 
 
-def _range(curve: "Curve") -> tuple[float, float]:
+def _range(curve: Curve) -> tuple[float, float]:
     """Of what is drawn. A band may widen it, but not so far as to flatten the curve."""
     curve = commonest(curve) if curve.kind == "category" else curve
     low, high = curve.effect.min(initial=0.0), curve.effect.max(initial=0.0)
@@ -242,7 +244,7 @@ def _range(curve: "Curve") -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _lay_out(figure: Any, curves: "list[Curve]", title: str, keys: int) -> "list[Axes]":
+def _lay_out(figure: Any, curves: list[Curve], title: str, keys: int) -> list[Axes]:
     rows, across = grid_shape(len(curves))
     spacing = {"wspace": 0.06, "hspace": 0.06}
     if figure is None:
@@ -263,7 +265,7 @@ def _lay_out(figure: Any, curves: "list[Curve]", title: str, keys: int) -> "list
     ]
 
 
-def _has_names(curve: "Curve") -> bool:
+def _has_names(curve: Curve) -> bool:
     sides = [curve] if curve.surface is None else [curve.surface.x, curve.surface.y]
     return any(side.kind == "category" for side in sides)
 

@@ -30,7 +30,7 @@ class Style(NamedTuple):
         return self.high - self.low
 
 
-def draw_dial(ax: Any, curve: "Curve", dial: Dial, style: Style) -> None:
+def draw_dial(ax: Any, curve: Curve, dial: Dial, style: Style) -> None:
     """The density hangs from the rim."""
     to_angle = 2 * np.pi / curve.values[-1]
     ax.grid(color="0.9", linewidth=0.6)
@@ -49,7 +49,7 @@ def draw_dial(ax: Any, curve: "Curve", dial: Dial, style: Style) -> None:
     ax.spines["inner"].set_color("none")
 
 
-def draw_line(ax: "Axes", curve: "Curve", style: Style) -> None:
+def draw_line(ax: Axes, curve: Curve, style: Style) -> None:
     _draw_floor(ax, curve, style)
     _draw_lines(ax, curve.values, curve, style)
     ax.locator_params(axis="x", nbins=5)
@@ -57,7 +57,7 @@ def draw_line(ax: "Axes", curve: "Curve", style: Style) -> None:
         ax.set_xlabel("Quantiles. The curves include part of it", fontsize="small")
 
 
-def commonest(curve: "Curve") -> "Curve":
+def commonest(curve: Curve) -> Curve:
     """A category's curve at the values that get a bar."""
     shares = curve.density.shares
     shown = np.sort(np.argsort(-shares, kind="stable")[:MOST_CATEGORIES])
@@ -67,14 +67,14 @@ def commonest(curve: "Curve") -> "Curve":
     return select(curve, shown)._replace(values=curve.values[shown], density=density)
 
 
-def select(curve: "Curve", key: Any) -> "Curve":
+def select(curve: Curve, key: Any) -> Curve:
     """Some rows or columns of the effect and of its band."""
     if curve.lower is not None and curve.upper is not None:
         curve = curve._replace(lower=curve.lower[key], upper=curve.upper[key])
     return curve._replace(effect=curve.effect[key])
 
 
-def draw_bars(ax: "Axes", curve: "Curve", style: Style) -> None:
+def draw_bars(ax: Axes, curve: Curve, style: Style) -> None:
     curve = commonest(curve)
     _draw_floor(ax, curve, style)
     width = 0.7 / len(style.colours)
@@ -90,7 +90,7 @@ def draw_bars(ax: "Axes", curve: "Curve", style: Style) -> None:
     name_categories(ax.xaxis, curve.values, is_across=True)
 
 
-def _draw_lines(ax: "Axes", across: Floats, curve: "Curve", style: Style) -> None:
+def _draw_lines(ax: Axes, across: Floats, curve: Curve, style: Style) -> None:
     marker, has_band = "o" if len(across) == 1 else "", False
     for step, colour in enumerate(style.colours):
         ax.plot(across, curve.effect[:, step], color=colour, linewidth=1.4, marker=marker, zorder=3)
@@ -108,7 +108,7 @@ def _draw_lines(ax: "Axes", across: Floats, curve: "Curve", style: Style) -> Non
             ax.fill_between(across, heights, color=colour, alpha=alpha, linewidth=0)
 
 
-def _draw_floor(ax: "Axes", curve: "Curve", style: Style) -> None:
+def _draw_floor(ax: Axes, curve: Curve, style: Style) -> None:
     floor = style.low - _BAND * style.span
     centres, _, width = curve.density
     add_bars(ax, centres, 0.85 * width, floor, floor + _density_heights(curve, style), DATA)
@@ -122,11 +122,11 @@ def _draw_floor(ax: "Axes", curve: "Curve", style: Style) -> None:
     ax.spines[["bottom", "left"]].set_color("0.7")
 
 
-def _density_heights(curve: "Curve", style: Style) -> Floats:
+def _density_heights(curve: Curve, style: Style) -> Floats:
     shares = curve.density.shares
     return np.asarray(shares / (shares.max(initial=0.0) or 1.0) * 0.85 * _BAND * style.span)
 
 
-def _mark_effects(ax: "Axes", style: Style) -> None:
+def _mark_effects(ax: Axes, style: Style) -> None:
     """No mark falls in the density's band, which has no scale."""
     ax.set_yticks(round_marks(style.low, style.high))

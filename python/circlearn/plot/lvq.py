@@ -1,5 +1,7 @@
 """A prototype classifier's prototypes, among its data, and the course of its training."""
 
+from __future__ import annotations  # inspect.signature would evaluate them
+
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -40,7 +42,7 @@ def prototypes(
     channel: int = 0,
     domain: str | None = None,
     axes: Any = None,
-) -> "list[Axes]":
+) -> list[Axes]:
     """Draw each class's prototypes in a panel, over up to 30 of its series.
 
     The series nearest to each prototype is dark. A prototype is smooth, and averages out whatever
@@ -114,7 +116,7 @@ def prototypes(
     return drawn
 
 
-def projection(model: Any, X: Any, y: Any = None, *, ax: "Axes | None" = None) -> "Axes":
+def projection(model: Any, X: Any, y: Any = None, *, ax: Axes | None = None) -> Axes:
     """Draw rows and prototypes in the discriminative plane where the prototypes differ most.
 
     The prototypes are stars. At most 20,000 rows are drawn.
@@ -167,7 +169,7 @@ def projection(model: Any, X: Any, y: Any = None, *, ax: "Axes | None" = None) -
     return ax
 
 
-def learning_curves(model: Any, *, axes: Any = None) -> "list[Axes]":
+def learning_curves(model: Any, *, axes: Any = None) -> list[Axes]:
     """Draw the cost and the error by epoch.
 
     The validation set's are drawn too, if the model's fit was given one.
@@ -217,7 +219,7 @@ def _read_labels(y: Any, rows: int) -> NDArray[Any]:
 
 
 def _prototype_curves(
-    model: Any, domain: str, channel: int, ax: "Axes"
+    model: Any, domain: str, channel: int, ax: Axes
 ) -> tuple[NDArray[Any], NDArray[Any]]:
     """Labels the axes, and gives the places along them and each prototype's values there."""
     if domain == "features":
@@ -247,7 +249,7 @@ def _shows_coefficients(model: Any, domain: str) -> bool:
     return domain == "coefficients" or not len(model.magnitude_frequencies_)
 
 
-def _draw_series(ax: "Axes", places: NDArray[Any], rows: NDArray[Any], **style: Any) -> None:
+def _draw_series(ax: Axes, places: NDArray[Any], rows: NDArray[Any], **style: Any) -> None:
     ax.plot(places, rows.real.T, **style)
     if np.iscomplexobj(rows):
         ax.plot(places, rows.imag.T, linestyle="--", **style)

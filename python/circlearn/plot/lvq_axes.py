@@ -41,7 +41,7 @@ def _rate(model: Any) -> float | None:
     return None if model.unequal_lengths_ else model.sampling_rate_
 
 
-def time_axis(model: Any, ax: "Axes") -> NDArray[Any]:
+def time_axis(model: Any, ax: Axes) -> NDArray[Any]:
     """Labels the x axis, and gives the place of each step on it."""
     ax.set_xlabel("Time (s)" if _rate(model) else "Time step")
     return np.asarray(np.arange(model.input_shape_[-1]) / (_rate(model) or 1))
@@ -53,7 +53,7 @@ def frequency_unit(model: Any) -> tuple[float, str]:
     return (rate / model.input_shape_[-1], "Hz") if rate else (1.0, "cycles per series")
 
 
-def frequency_axis(model: Any, ax: "Axes", cycles: NDArray[Any]) -> NDArray[Any]:
+def frequency_axis(model: Any, ax: Axes, cycles: NDArray[Any]) -> NDArray[Any]:
     """Labels the x axis, and gives the places of these frequencies on it."""
     factor, unit = frequency_unit(model)
     ax.set_xlabel(f"Frequency ({unit})")

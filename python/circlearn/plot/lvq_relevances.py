@@ -1,5 +1,7 @@
 """What a prototype classifier's distance attends to."""
 
+from __future__ import annotations  # inspect.signature would evaluate them
+
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,8 +27,8 @@ _MAX_DRAWN_SIDE = 2000
 
 
 def relevances(
-    model: Any, domain: str | None = None, *, channel: int = 0, ax: "Axes | None" = None
-) -> "Axes":
+    model: Any, domain: str | None = None, *, channel: int = 0, ax: Axes | None = None
+) -> Axes:
     """Draw the relevance matrix Λ, or a part of it.
 
     Local matrices are averaged.
@@ -84,14 +86,14 @@ def _profile(model: Any, values: NDArray[Any], channel: int) -> NDArray[Any]:
     return np.asarray(one_channel(model, values, channel).mean(axis=0))
 
 
-def _state_share(model: Any, channel: int, ax: "Axes", *names: str) -> None:
+def _state_share(model: Any, channel: int, ax: Axes, *names: str) -> None:
     blocks = {name: shares for name, shares in model.block_relevances_.items() if name in names}
     if (share := sum(shares[channel] for shares in blocks.values())) < 0.9995:
         title = f"{', '.join(blocks).capitalize()} only: {share:.0%} of all"
         ax.set_title(title, fontsize="medium")
 
 
-def _from_zero(ax: "Axes") -> None:
+def _from_zero(ax: Axes) -> None:
     ax.set_ylim(0, 1.05 * ax.dataLim.y1 or 1)
 
 
@@ -101,7 +103,7 @@ def _feature_names(model: Any) -> list[str]:
     return [literal(name) for name in names] if len(names) <= _MAX_NAMED_FEATURES else []
 
 
-def _by_block(model: Any, channel: int, ax: "Axes") -> None:
+def _by_block(model: Any, channel: int, ax: Axes) -> None:
     separations = model.block_separations_
     shares = np.array(list(model.block_relevances_.values()))
     places, starts = np.arange(len(shares)), np.cumsum(shares, axis=1) - shares
@@ -117,7 +119,7 @@ def _by_block(model: Any, channel: int, ax: "Axes") -> None:
     ax.legend(fontsize="small", loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False)
 
 
-def _by_feature(model: Any, channel: int, ax: "Axes") -> None:
+def _by_feature(model: Any, channel: int, ax: Axes) -> None:
     values = np.atleast_2d(model.relevances_).mean(axis=0)
     ax.set_xlabel("Feature")
     if len(values) > _MAX_NAMED_FEATURES:
@@ -130,13 +132,13 @@ def _by_feature(model: Any, channel: int, ax: "Axes") -> None:
         ax.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
 
 
-def _by_time(model: Any, channel: int, ax: "Axes") -> None:
+def _by_time(model: Any, channel: int, ax: Axes) -> None:
     ax.plot(time_axis(model, ax), _profile(model, model.time_relevances_, channel))
     _from_zero(ax)
     _state_share(model, channel, ax, "coefficients")
 
 
-def _by_frequency(model: Any, channel: int, ax: "Axes") -> None:
+def _by_frequency(model: Any, channel: int, ax: Axes) -> None:
     curves = {"coefficients": (model.frequencies_, model.frequency_relevances_)}
     if len(model.magnitude_frequencies_):
         curves["magnitudes"] = model.magnitude_frequencies_, model.magnitude_relevances_
@@ -149,7 +151,7 @@ def _by_frequency(model: Any, channel: int, ax: "Axes") -> None:
     _state_share(model, channel, ax, *curves)
 
 
-def _by_envelope(model: Any, channel: int, ax: "Axes") -> None:
+def _by_envelope(model: Any, channel: int, ax: Axes) -> None:
     shares = _profile(model, model.envelope_relevances_, channel)
     times, (factor, unit) = time_axis(model, ax), frequency_unit(model)
     extent = (0, times[-1] + times[1], -0.5, len(shares) - 0.5)
@@ -166,7 +168,7 @@ def _root(model: Any) -> NDArray[Any]:
     return np.asarray(np.vstack(omega) / np.sqrt(len(omega)) if omega.ndim == 3 else omega)
 
 
-def _matrix(model: Any, channel: int, ax: "Axes") -> None:
+def _matrix(model: Any, channel: int, ax: Axes) -> None:
     root, blocks = _root(model), model.block_features_ if is_of_series(model) else {}
     shown = np.arange(root.shape[-1])
     if blocks:
@@ -195,7 +197,7 @@ def _matrix(model: Any, channel: int, ax: "Axes") -> None:
         ax.set_yticks(range(len(names)), names)
 
 
-def _eigenvalues(model: Any, channel: int, ax: "Axes") -> None:
+def _eigenvalues(model: Any, channel: int, ax: Axes) -> None:
     root = _root(model)
     roots = np.abs(root) if root.ndim == 1 else np.linalg.svd(root, compute_uv=False)
     values = np.sort(roots**2)[::-1][:_MAX_EIGENVALUES]

@@ -20,7 +20,7 @@ _TAIL = 0.01  # the share of the map that may lie beyond each end of the colours
 class Chart:
     """Draws grids of the shape (n_y, n_x) more finely, and only where there is data."""
 
-    def __init__(self, ax: Any, surface: "Surface", dials: dict[str, str]) -> None:
+    def __init__(self, ax: Any, surface: Surface, dials: dict[str, str]) -> None:
         self.ax, self._dials, self._sides = ax, dials, (surface.x, surface.y)
         self.is_polar = ax.name == "polar"
         self._is_swapped = self.is_polar and not surface.x.period
@@ -89,13 +89,13 @@ class Chart:
         ax.tick_params(labelsize="small")
         ax.set(xlim=across, ylim=up, box_aspect=1)
 
-    def _dial(self, side: "Side") -> Dial:
+    def _dial(self, side: Side) -> Dial:
         start = -0.5 if side.values[0] < 0 else 0.0
         return choose_dial(
             side.name, side.kind, side.period or 1, self._dials.get(side.name), start
         )
 
-    def _mark_period(self, axis: Any, side: "Side", period: float) -> None:
+    def _mark_period(self, axis: Any, side: Side, period: float) -> None:
         marks, start = sorted(zip(*self._dial(side), strict=True)), side.values[0] / period
         if axis is self.ax.xaxis and self.ax.bbox.width < 3 * self.ax.figure.dpi and len(marks) > 7:
             marks = marks[::2]
@@ -104,7 +104,7 @@ class Chart:
         axis.set_ticks([turn * period for turn, _ in marks], [label for _, label in marks])
 
 
-def _refine(side: "Side") -> tuple[Floats, Floats]:
+def _refine(side: Side) -> tuple[Floats, Floats]:
     """Places along a side, and their fractional positions among its values."""
     count = len(side.values)
     if side.kind == "category" or count == 1:  # flat strips
@@ -167,7 +167,7 @@ def _paint(chart: Chart, fine: Any, **colours: Any) -> Any:
     return chart.ax.pcolormesh(*chart.grid, fine[:-1, :-1], rasterized=True, **colours)
 
 
-def draw_term(ax: Any, surface: "Surface", shown: Any, dials: dict[str, str]) -> None:
+def draw_term(ax: Any, surface: Surface, shown: Any, dials: dict[str, str]) -> None:
     """A surface's own term, for one class, as a panel among the curves."""
     chart = Chart(ax, surface, dials)
     scores = np.atleast_3d(surface.scores)[:, :, surface.classes.index(shown)]

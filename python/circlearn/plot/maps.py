@@ -1,5 +1,7 @@
 """A model's answers over two columns, as a map."""
 
+from __future__ import annotations  # inspect.signature would evaluate them
+
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -26,9 +28,9 @@ def surface(
     columns: Any = None,
     *,
     dials: Any = None,
-    ax: "Axes | None" = None,
+    ax: Axes | None = None,
     **options: Any,
-) -> "Axes":
+) -> Axes:
     """Draw what the model predicts over two columns, for the rows of X near each point.
 
     A direction and a number make a polar map, and any other two a rectangle, in which the opposite
@@ -84,9 +86,9 @@ def decision_map(
     columns: Any = None,
     *,
     dials: Any = None,
-    ax: "Axes | None" = None,
+    ax: Axes | None = None,
     **options: Any,
-) -> "Axes":
+) -> Axes:
     """Draw the predicted class over two columns. The opposite edges of a period meet.
 
     Any other columns take their values from the rows near each point, and then the map is blank
@@ -145,7 +147,7 @@ def decision_map(
     return cast("Axes", chart.ax)
 
 
-def _chart(found: "Surface", dials: Any, ax: "Axes | None", *, may_be_polar: bool) -> Chart:
+def _chart(found: Surface, dials: Any, ax: Axes | None, *, may_be_polar: bool) -> Chart:
     sides = found.x, found.y
     dials = check_dials(dials, [side.name for side in sides if side.period])
     if ax is None:
@@ -163,7 +165,7 @@ def _colours(classes: list[Any]) -> list[Any]:
     return [AGAINST, FOR] if len(classes) == 2 else class_colours(classes, classes)
 
 
-def _shade(chart: Chart, found: "Surface", outputs: "Outputs", *, has_dots: bool) -> None:
+def _shade(chart: Chart, found: Surface, outputs: Outputs, *, has_dots: bool) -> None:
     assert found.predicted is not None
     classes = outputs.labels
     if outputs.period:
@@ -179,7 +181,7 @@ def _shade(chart: Chart, found: "Surface", outputs: "Outputs", *, has_dots: bool
     chart.mark_sides()
 
 
-def _draw_rows(chart: Chart, found: "Surface", labels: Any, classes: list[Any]) -> None:
+def _draw_rows(chart: Chart, found: Surface, labels: Any, classes: list[Any]) -> None:
     known = np.flatnonzero(chart.holds(found.x.rows, found.y.rows))
     rows = np.random.default_rng(0).choice(known, min(len(known), _MOST_DOTS), replace=False)
     colours = dict(zip(classes, _colours(classes), strict=True))
@@ -189,7 +191,7 @@ def _draw_rows(chart: Chart, found: "Surface", labels: Any, classes: list[Any]) 
     chart.ax.scatter(*places, color=paint or None, **style)
 
 
-def _add_key(ax: "Axes", found: "Surface", classes: list[Any]) -> None:
+def _add_key(ax: Axes, found: Surface, classes: list[Any]) -> None:
     """Of many classes, those that cover most of the map."""
     from matplotlib.patches import Patch
 

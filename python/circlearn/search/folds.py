@@ -56,7 +56,7 @@ class Fold(NamedTuple):
 
     @property
     def y_test(self) -> NDArray[Any]:
-        return self.classes.take(self.test_labels)
+        return np.asarray(self.classes.take(self.test_labels))
 
 
 def make_splits(

@@ -1,7 +1,7 @@
 """Arrays that may be real or complex."""
 
 from collections.abc import Callable
-from typing import Any, Protocol, Self, TypeAlias, TypeVar
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..base import Floats, Job
 from ..base.tasks import run_tasks
 
-Numbers: TypeAlias = NDArray[Any]  # float64 or complex128
+type Numbers = NDArray[Any]  # float64 or complex128
 # Work on this many values at a time bounds memory, and lets Ctrl-C in.
 BATCH_VALUES = 2**21
 
@@ -17,9 +17,6 @@ BATCH_VALUES = 2**21
 class _Rows(Protocol):
     def __len__(self) -> int: ...
     def __getitem__(self, rows: slice, /) -> Self: ...
-
-
-_Batch = TypeVar("_Batch", bound=_Rows)
 
 
 def as_doubles(numbers: Numbers) -> Floats:
@@ -31,8 +28,8 @@ def in_double_precision(array: Numbers, is_complex: bool) -> Numbers:
     return np.ascontiguousarray(array, np.complex128 if is_complex else np.float64)
 
 
-def in_shared_batches(
-    compute: Callable[[_Batch, Job], Numbers], rows: _Batch, step: int, job: Job
+def in_shared_batches[Batch: _Rows](
+    compute: Callable[[Batch, Job], Numbers], rows: Batch, step: int, job: Job
 ) -> Numbers:
     """As `in_batches`, with the batches side by side on the job's threads."""
     if len(rows) <= 2 * step:
@@ -47,7 +44,9 @@ def in_shared_batches(
     return result
 
 
-def in_batches(compute: Callable[[_Batch], Numbers], array: _Batch, step: int) -> Numbers:
+def in_batches[Batch: _Rows](
+    compute: Callable[[Batch], Numbers], array: Batch, step: int
+) -> Numbers:
     """The results for `step` rows at a time, joined without holding them all twice."""
     first = compute(array[:step])
     if len(array) <= step:

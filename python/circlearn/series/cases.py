@@ -23,7 +23,7 @@ class Cases:
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, rows: slice | NDArray[np.bool_]) -> "Cases":
+    def __getitem__(self, rows: slice | NDArray[np.bool_]) -> Cases:
         if self.originals is None:
             return Cases(self.values[rows])
         if isinstance(rows, slice):

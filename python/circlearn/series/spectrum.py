@@ -6,7 +6,6 @@ import numpy as np
 from scipy import fft
 
 from ..base import Ints, check_integer
-from ..base.shutdown import ends_before_exit
 from .arrays import Numbers
 
 
@@ -21,7 +20,6 @@ def read_coefficient_count(wanted: Any, automatic: int, most: int, length: int) 
     return count
 
 
-@ends_before_exit
 def sum_waves(weights: Numbers, frequencies: Numbers, length: int, *, real: bool) -> Numbers:
     """Σ weight · exp(2πi frequency · t / length) at each step t, or its real part."""
     is_one_sided = real and 2 * frequencies.max(initial=0) < length
@@ -66,21 +64,18 @@ class Spectrum(NamedTuple):
         """Those kept, in cycles per series."""
         return np.arange(self.kept.start - self.zero, self.kept.stop - self.zero, dtype=np.int32)
 
-    @ends_before_exit
     def analyze(self, series: Numbers, threads: int = 1) -> Numbers:
         """Every bin of the discrete Fourier transform along the last axis."""
         if self.is_complex:
             return np.ascontiguousarray(fft.fftshift(fft.fft(series, workers=threads), axes=-1))
         return np.asarray(fft.rfft(series, workers=threads))
 
-    @ends_before_exit
     def synthesize(self, kept: Numbers, threads: int = 1) -> Numbers:
         """The series with these coefficients and no others."""
         if self.is_complex:
             return np.asarray(fft.ifft(self._padded(kept), workers=threads))
         return np.asarray(fft.irfft(kept, self.length, workers=threads))
 
-    @ends_before_exit
     def pull_back(self, weights: Numbers) -> Numbers:
         """The weights on a series that equal these weights on its kept coefficients."""
         return np.asarray(fft.fft(self._padded(weights)))

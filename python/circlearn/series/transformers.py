@@ -34,7 +34,7 @@ def _product(rows: Numbers, matrix: Numbers) -> Numbers:
 
     def multiply(batch: Numbers) -> Numbers:
         if batch.dtype.kind == "c":
-            return _product(batch.real, matrix) + 1j * _product(batch.imag, matrix)
+            return np.asarray(_product(batch.real, matrix) + 1j * _product(batch.imag, matrix))
         return _product(batch.astype(np.float64), matrix)
 
     return in_batches(multiply, rows, BATCH_VALUES // rows.shape[1] + 1)

@@ -8,7 +8,7 @@ from ..base import Floats, Job
 from ..kernels.specification import Kernel
 from .exact import KernelSolution, solve_path
 from .pairwise import PairwiseSVC
-from .problem import Problem, SolutionT, check_trained
+from .problem import Problem, Solution, check_trained
 
 
 class LinearPart(NamedTuple):
@@ -16,7 +16,7 @@ class LinearPart(NamedTuple):
     intercepts: Floats  # for centred columns
 
 
-class AdditiveSVC(PairwiseSVC[SolutionT]):
+class AdditiveSVC[SolutionT: Solution](PairwiseSVC[SolutionT]):
     """Scores are `intercept_` + linear columns · `coef_` + one term for each periodic column.
 
     An unknown angle adds 0, so scoring a table with a single known column gives that column's term.

@@ -1,6 +1,6 @@
 """The one-vs-one front that every support vector classifier shares."""
 
-from typing import Any, ClassVar, Generic, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,14 +14,14 @@ from ..columns import TabularClassifier
 from ..columns.cells import open_table
 from ..folds import Dependence, read_dependence
 from .one_vs_one import OneVsOneModel
-from .problem import PairModel, Problem, SolutionT
+from .problem import PairModel, Problem, Solution
 from .rare_classes import fixed_class_weight, is_auto
 from .training import Adjustment, Policy, Trainer, train
 
 _SIGNS = np.array([-1.0, 1.0])
 
 
-def _wants_probabilities(model: "PairwiseSVC[Any]") -> bool:
+def _wants_probabilities(model: PairwiseSVC[Any]) -> bool:
     if not model.probability:
         raise AttributeError("Probabilities need probability=True.")
     return True
@@ -38,7 +38,7 @@ class WeighingClassifier(TabularClassifier):
         return fixed_class_weight(self.class_weight)
 
 
-class PairwiseSVC(WeighingClassifier, Generic[SolutionT]):
+class PairwiseSVC[SolutionT: Solution](WeighingClassifier):
     """Fits and scores one binary model for each pair of classes.
 
     Pairs run (0, 1), (0, 2), ..., (1, 2), ..., and a positive score means the pair's second class.

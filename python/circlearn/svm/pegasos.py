@@ -38,7 +38,7 @@ MAX_HARMONICS = 64
 _INT32_MAX = 2**31 - 1
 
 
-def _can_stream(model: "PegasosSVC") -> bool:
+def _can_stream(model: PegasosSVC) -> bool:
     if model.probability:
         raise AttributeError("partial_fit needs probability=False: calibration needs all the rows.")
     return True

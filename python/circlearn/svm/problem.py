@@ -1,6 +1,6 @@
 """What every SVM trains on, and what the steps that they share need from each of them."""
 
-from typing import Any, NamedTuple, Protocol, TypedDict, TypeVar
+from typing import Any, NamedTuple, Protocol, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,11 +33,11 @@ class Problem(NamedTuple):
     def class_totals(self) -> Floats:
         return np.bincount(self.labels, self.weights, self.classes).astype(np.float64)
 
-    def with_totals(self, totals: Floats) -> "Problem":
+    def with_totals(self, totals: Floats) -> Problem:
         """With each class's weights scaled to that sum."""
         return self._replace(weights=self.weights * (totals / self.class_totals())[self.labels])
 
-    def take(self, rows: NDArray[np.integer[Any]]) -> "Problem":
+    def take(self, rows: NDArray[np.integer[Any]]) -> Problem:
         table, labels, weights = take_rows(self.table, rows), self.labels[rows], self.weights[rows]
         times = None if self.times is None else self.times[rows]
         return self._replace(table=table, labels=labels, weights=weights, times=times)
@@ -70,9 +70,6 @@ class Solution(Protocol):
 
     @property
     def model(self) -> PairModel: ...
-
-
-SolutionT = TypeVar("SolutionT", bound=Solution)
 
 
 def check_trained(values: Floats) -> Floats:

@@ -45,7 +45,7 @@ class Scored(NamedTuple):
         means = self.means()
         return (means + means.T) / 2
 
-    def moved(self, shifts: Floats) -> "Scored":
+    def moved(self, shifts: Floats) -> Scored:
         """`shifts` is classes by classes."""
         return self._replace(scores=self.scores + shifts[self.labels])
 

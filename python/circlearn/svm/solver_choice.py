@@ -60,7 +60,7 @@ def _smo_is_faster(kernel: Kernel, table: Table, rows: float, C: float) -> bool:
     for_features = dots + 2 * harmonics
     if rows >= for_curves + for_features:
         return False
-    stiffness = C * kernel["harmonics"].sum()
+    stiffness = C * float(kernel["harmonics"].sum())
     if linear and not kernel["ranked"]:
         stiffness = max(stiffness, C * min(np.abs(table.linear).mean(axis=0).max(), 1e9) ** 2)
     return bool(stiffness < 1e3 and rows < for_curves / max(stiffness, 1) + for_features)

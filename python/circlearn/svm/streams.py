@@ -55,7 +55,7 @@ def _are_ready(recent: list[NDArray[Any]], classes: int = 0) -> NDArray[np.bool_
 
 
 def _count_growths(recent: list[NDArray[Any]]) -> int:
-    return int(math.log(max(_are_ready(recent).sum(), 1), _CLASS_GROWTH))
+    return int(math.log(int(_are_ready(recent).sum()) or 1, _CLASS_GROWTH))
 
 
 def _latest_rows(labels: Ints, is_used: NDArray[np.bool_]) -> NDArray[np.intp]:

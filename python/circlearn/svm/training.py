@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from ..base import Floats, Job, job_part
 from ..base.pairs import count_pairs
 from ..folds import Dependence
 from ..kernels.specification import Kernel
-from .problem import PairModel, Problem, SolutionT
+from .problem import PairModel, Problem, Solution
 from .rare_classes import choose_rebalanced, draw_pilot, even_balance, even_odds_shifts, is_uneven
 from .scored import score_rows
 from .validation import HeldOut, Validation
@@ -29,7 +29,7 @@ class Policy(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Trainer(ABC, Generic[SolutionT]):
+class Trainer[SolutionT: Solution](ABC):
     """A solver with its settings checked. It changes nothing, so it can train on any rows."""
 
     kernel: Kernel  # its own, or the nearest to its kind of model
@@ -50,7 +50,7 @@ class Adjustment(NamedTuple):
     calibration: Floats | None  # the slope and offset from shifted score to log-odds
 
 
-class Plan(NamedTuple, Generic[SolutionT]):
+class Plan[SolutionT: Solution](NamedTuple):
     trainer: Trainer[SolutionT]
     problem: Problem  # with its balance
     policy: Policy
@@ -73,7 +73,7 @@ class Plan(NamedTuple, Generic[SolutionT]):
         return Adjustment(rebalanced, shifts, sigmoids if self.policy.calibrate else None)
 
 
-def plan_training(
+def plan_training[SolutionT: Solution](
     trainer: Trainer[SolutionT], problem: Problem, policy: Policy, job: Job
 ) -> Plan[SolutionT]:
     """Settle all that needs held-out rows. `problem` may be a sample that stands for a table."""
@@ -92,7 +92,7 @@ def plan_training(
     return Plan(tuned, problem, policy, rebalanced, pilot, held_out)
 
 
-def train(
+def train[SolutionT: Solution](
     trainer: Trainer[SolutionT], problem: Problem, policy: Policy, job: Job
 ) -> tuple[SolutionT, Adjustment]:
     plan = plan_training(trainer, problem, policy, job_part(job, 0, _PLANNING_SHARE))
