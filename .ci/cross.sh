@@ -2,8 +2,9 @@
 source "$(dirname "$0")/common.sh"
 
 environment cross --no-deps --constraint .ci/versions.txt eigency pybind11 ziglang
-CONDA_OVERRIDE_OSX=13.3 conda_python "$VIRTUAL_ENV/macos" 3.14 --platform osx-arm64
-conda_python "$VIRTUAL_ENV/windows" 3.14 --platform win-64
+version=$(<.python-version)
+CONDA_OVERRIDE_OSX=13.3 conda_python "$VIRTUAL_ENV/macos" "$version" --platform osx-arm64
+conda_python "$VIRTUAL_ENV/windows" "$version" --platform win-64
 export ZIG_GLOBAL_CACHE_DIR=$VIRTUAL_ENV/cache ZIG_LOCAL_CACHE_DIR=$VIRTUAL_ENV/cache
 packages=$(echo "$VIRTUAL_ENV"/lib/*/site-packages)
 
@@ -24,7 +25,7 @@ compile() {
 }
 
 compile macos -target aarch64-macos.13.3 -DCIRCLEARN_MODULE=_baseline \
-  -isystem "$VIRTUAL_ENV/macos/include/python3.14" &
+  -isystem "$VIRTUAL_ENV/macos/include/python$version" &
 macos=$!
 compile windows -target x86_64-windows-gnu -march=x86_64_v3 -DCIRCLEARN_MODULE=_avx2 \
   -isystem "$VIRTUAL_ENV/windows/include" &

@@ -8,7 +8,7 @@ deactivate
 
 outside=$(mktemp -d)
 trap 'rm -rf "$outside"' EXIT
+python3 -m venv "$outside/env" # in the checkout, where .python-version applies
 cd "$outside"
-python3 -m venv env
 PATH=$outside/env/bin pip install --quiet --only-binary :all: "$work"/repaired/*.whl
 PATH=$outside/env/bin python -m circlearn

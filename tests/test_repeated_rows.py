@@ -64,6 +64,14 @@ def test_products_of_very_unequal_sales_are_not_repeats():
         assert repeats_of(rng.normal(size=(500, 3))[sold], sold % 2).repeats is None
 
 
+@pytest.mark.parametrize("sales", [2.0, 2.4, 3.0, 6.0])
+def test_products_that_sell_a_few_times_each_are_not_repeats(sales):
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        sold = rng.integers(500, size=int(500 * sales))
+        assert repeats_of(rng.normal(size=(500, 3))[sold], sold % 2).repeats is None
+
+
 @pytest.mark.parametrize("copies", [2, 6, 10])
 def test_a_frequent_row_does_not_hide_that_the_table_was_copied(copies):
     X, y, _ = make_noisy(1500)
@@ -81,7 +89,19 @@ def test_blank_or_weightless_rows_do_not_hide_repeats(blank):
         X[2200:] = np.nan
     else:
         weights[2200:] = 0
-    assert len(set(repeats_of(X, y, weights).repeats[:2200])) == 1500
+    repeats = repeats_of(X, y, weights).repeats
+    assert (len(set(repeats[:2200])), len(set(repeats))) == (1500, 1800)
+
+
+def test_each_class_of_a_mixed_cell_reaches_every_fold():
+    X, y, rng = make_noisy(2000)
+    X[rng.random(2000) < 0.3] = 0
+    rows = np.r_[:2000, :100]
+    X, labels = X[rows], (y[rows] > 0).astype(np.int32)
+    dependence = repeats_of(X, labels)
+    assert dependence.repeats is not None
+    runs, is_zero = assign_runs(labels, dependence, rng), ~X.any(axis=1)
+    assert len(set(zip(runs[is_zero] % 4, labels[is_zero], strict=True))) == 8
 
 
 def test_repeats_share_a_time_and_their_runs_follow_it():

@@ -20,7 +20,7 @@ from ..sweep_functions import on_base_case, on_tables
 from ..sweep_timing import Pair, Result, compare
 
 # For each (name, call), the result on each case.
-Results = dict[tuple[str, str], dict[str, Result]]
+type Results = dict[tuple[str, str], dict[str, Result]]
 
 QUICK_ROWS = 300
 NOTICEABLE = 0.1  # seconds

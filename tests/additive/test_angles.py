@@ -107,3 +107,15 @@ def test_weights_and_repeats_do_not_narrow_a_short_tables_arcs(copies, weight):
         start, end = model.predict_interval(X[18:]).T
         shares.append(np.mean((y[18:] - start) % 360 <= (end - start) % 360))
     assert np.mean(shares) == pytest.approx(0.8, abs=0.08)
+
+
+def test_one_heavy_row_gives_the_arcs_of_its_repeats():
+    rng, counts, shares = np.random.default_rng(0), np.array([40] + [1] * 17), []
+    rows = np.arange(18).repeat(counts)
+    for _ in range(20):
+        X, y = rng.normal(size=(518, 6)), rng.normal(0, 40, 518) % 360
+        start, end = AngleRegressor().fit(X[:18], y[:18], counts).predict_interval(X[18:]).T
+        repeated = AngleRegressor().fit(X[rows], y[rows]).predict_interval(X[18:])
+        assert angular_error(repeated[:, 1], end, period=360) < 0.01
+        shares.append(np.mean((y[18:] - start) % 360 <= (end - start) % 360))
+    assert np.mean(shares) == pytest.approx(0.8, abs=0.08)

@@ -55,7 +55,7 @@ def test_chosen_cycles_and_the_true_length_of_the_year():
     [
         NEW_YORK,
         "Australia/Lord_Howe",
-        ZoneInfo("Africa/Casablanca"),  # by name, pandas 2 would use the older rules of pytz
+        ZoneInfo("Africa/Casablanca"),
         "UTC",
         "dateutil/Europe/London",
         timezone(timedelta(hours=-3.5)),

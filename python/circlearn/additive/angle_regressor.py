@@ -144,20 +144,23 @@ class AngleRegressor(RegressorMixin, SmoothEstimator):
     def _calibrate(self, fit: Fit) -> None:
         """Learn which nominal coverage gives each true one, on rows that each split held out."""
         rows, reaches, weights = fit.rows, [], []
-        if fit.split_weights is not None:
+        if fit.split_weights is None:
+            trials, newcomer = rows.weights / weigh_left_out(rows), 1.0
+        else:
             rows = rows.sample(_CALIBRATION_ROWS, fit.random)
+            trials, newcomer = rows.weights, float(rows.weights.mean())
         for part, (start, end) in enumerate(pairwise(rows.bounds)):
             for scores in _score_unseen(fit, rows.table[start:end], part):
                 cosines, sines = rows.targets[start:end, :2].T
                 turns = np.arctan2(sines, cosines) / (2 * np.pi)
                 reaches.append(arcs.measure_reaches(arcs.to_moments(scores), turns))
-                weights.append(rows.weights[start:end])
-        order = np.argsort(found := np.concatenate(reaches))
-        shares = np.concatenate(weights)[order].cumsum(dtype=np.float64)
+                weights.append(trials[start:end])
+        # A row's repeats make one step, as its weight would.
+        found, steps = np.unique(np.concatenate(reaches).round(9), return_inverse=True)
+        shares = np.bincount(steps, np.concatenate(weights)).cumsum(dtype=np.float64)
         # A new row may be the farthest of all, which counts on a short table.
-        newcomer = weigh_left_out(rows).mean() if fit.split_weights is None else rows.weights.mean()
         shares = np.append(shares / (shares[-1] + newcomer), 1)
-        self.reaches_ = np.interp(_LEVELS, shares, np.append(found[order], 1))
+        self.reaches_ = np.interp(_LEVELS, shares, np.append(found, 1))
 
     def predict(self, X: Any) -> Floats:
         """Each row's circular median.

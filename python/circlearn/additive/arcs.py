@@ -14,7 +14,7 @@ _EDGES = np.linspace(-0.5, 0.5, _CELLS + 1)
 _DAMPING = np.sinc(HARMONICS / (len(HARMONICS) + 1))
 _LEAST_DENSITY = 0.02
 
-Moments = NDArray[np.complex128]  # rows by harmonics: the mean of exp(2πi m · turns)
+type Moments = NDArray[np.complex128]  # rows by harmonics: the mean of exp(2πi m · turns)
 
 
 def _waves(turns: Floats, harmonics: NDArray[np.integer]) -> Moments:

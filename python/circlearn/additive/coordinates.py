@@ -9,7 +9,7 @@ from ..base import Floats
 from ..columns import Ranks, State, Table, apply_ranks, fit_ranks
 from ..columns.ranks import stack_ranks
 
-Coordinates = NDArray[np.floating[Any]]
+type Coordinates = NDArray[np.floating[Any]]
 
 _RANK_STEPS = 128
 # A number is followed this share of its range beyond its training values, and is constant after.

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from .._core.smooth import Hessian
 
 # Makes passes over a whole table, of which `Fit.rows` are a sample.
-Passes = Callable[[Terms, Loss], Measure]
+type Passes = Callable[[Terms, Loss], Measure]
 
 # Up to this many rows, each split's own fit is found by passes over them. A quadratic expansion
 # around the fit to all rows would flatter a model that nearly separates them.

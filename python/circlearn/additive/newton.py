@@ -29,8 +29,8 @@ class Sums(NamedTuple):
 
 
 # From weights by models by outputs.
-Measure = Callable[[Floats], Sums]
-Grams = list[NDArray[Any]]  # each part's Hessian at the dense weights, as a lower triangle
+type Measure = Callable[[Floats], Sums]
+type Grams = list[NDArray[Any]]  # each part's Hessian at the dense weights, as a lower triangle
 
 
 class Point(NamedTuple):

@@ -11,7 +11,7 @@ from ..base import Floats, Job
 from .examples import Examples
 from .terms import Basis, Prior, Term, alone, describe, make_design, new_term
 
-Pair = tuple[int, int]
+type Pair = tuple[int, int]
 
 MOST_SURFACES = 12
 SCREENED_VARIABLES = 32

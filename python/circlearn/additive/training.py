@@ -41,7 +41,7 @@ _SMOOTH_ERRORS, _TREE_ERRORS, _GROUP_ERRORS = 2.0, 1.0, 3.0
 # The quantile loss is rounded over this share of the mean residual.
 _CORNER = 0.1
 
-Interactions = Literal["auto", "pairs"] | list[surfaces.Pair] | None
+type Interactions = Literal["auto", "pairs"] | list[surfaces.Pair] | None
 
 
 class Task(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Coded = tuple[list[Any], NDArray[Any]]
+type Coded = tuple[list[Any], NDArray[Any]]
 
 
 GAP_TYPES = ("NoneType", "NAType", "NaTType", "MaskedConstant")

@@ -59,14 +59,22 @@ def find_repeats(
     levels = (len(np.unique(column[rows[firsts]])) for part in parts for column in part.T)
     if not any(room > _SPARSENESS * stride * len(firsts) for room in accumulate(levels, mul)):
         return None
-    codes = np.unique(targets, return_inverse=True)[1]
-    return np.asarray(np.unique(keys, return_inverse=True)[1] * (codes.max() + 1) + codes)
+    return _number_repeats(keys, targets, weights)
 
 
 def _is_copied_whole(counts: NDArray[np.intp]) -> bool:
     usual = np.median(counts)
-    capped = np.minimum(counts, usual + 1)  # some rows were frequent before they were copied
-    return bool(1 < usual <= _MOST_COPIES and capped.var() <= _EVEN_COPIES * capped.mean())
+    kept = counts[counts <= 3 * usual]  # the others were frequent before they were copied
+    return bool(1 < usual <= _MOST_COPIES and kept.var() <= _EVEN_COPIES * kept.mean())
+
+
+def _number_repeats(keys: Floats, targets: NDArray[Any], weights: Floats) -> NDArray[np.intp]:
+    """The rows of a cell whose targets differ are separate trials, so each gets its own number."""
+    cells, is_used = np.unique(keys, return_inverse=True)[1], weights > 0
+    typical = np.zeros(cells.max() + 1, targets.dtype)
+    typical[cells[is_used]] = targets[is_used]
+    is_mixed = np.bincount(cells, is_used & (targets != typical[cells])) > 0
+    return np.where(is_used & ~is_mixed[cells], cells, -1 - np.arange(len(cells)))
 
 
 def _hash_rows(parts: Sequence[NDArray[Any]]) -> Floats:

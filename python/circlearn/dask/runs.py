@@ -10,7 +10,7 @@ from ..base import Floats
 from ..folds import Dependence
 from .sample import Rows
 
-Keys = NDArray[np.complex128]
+type Keys = NDArray[np.complex128]
 
 
 def sort_keys(rows: Rows) -> Keys:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..base import check_choice
 
-Columns = list[tuple[str, NDArray[Any]]]
+type Columns = list[tuple[str, NDArray[Any]]]
 
 
 def to_frame(columns: Columns, backend: Any) -> Any:

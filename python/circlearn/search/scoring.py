@@ -15,7 +15,7 @@ from ..svm.one_vs_one import OneVsOneModel
 from ..svm.problem import Problem
 from ..svm.scored import score_rows
 
-Scoring = Callable[..., Any]
+type Scoring = Callable[..., Any]
 
 
 def has_rare_class(class_totals: NDArray[Any]) -> bool:

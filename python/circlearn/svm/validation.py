@@ -125,7 +125,7 @@ class Validation:
 
 
 def _dependence_at(rows: Rows, problem: Problem, dependence: Dependence) -> Dependence:
-    if len(rows) > _MISLEADING_SHARE * len(problem.labels):
+    if len(rows) > _MISLEADING_SHARE * np.count_nonzero(problem.weights):
         return dependence.with_repeats(problem.table, problem.labels, problem.weights).take(rows)
     sample = problem.take(rows)
     return dependence.take(rows).with_repeats(sample.table, sample.labels, sample.weights)
