@@ -54,7 +54,8 @@ def _distributions(moments: Moments, medians: Floats) -> Floats:
     densities = np.maximum(1 + 2 * (turned @ _waves(-centres, HARMONICS).T).real, _LEAST_DENSITY)
     sums = np.cumsum(np.column_stack([np.zeros(len(medians)), densities]), axis=1)
     sums -= sums[:, [_CELLS // 2]]
-    return np.asarray(sums / np.where(_EDGES < 0, -sums[:, :1], sums[:, -1:]))
+    halves = np.where(_EDGES < 0, -sums[:, :1], sums[:, -1:])
+    return np.asarray(sums / halves)
 
 
 def measure_reaches(moments: Moments, turns: Floats) -> Floats:

@@ -102,7 +102,8 @@ class SmoothModel(NamedTuple):
             return np.asarray(log_softmax(scores, axis=1))
         if "limits" in self.scorer:
             least, greatest = self.scorer["limits"]
-            return np.asarray(np.fmin(np.fmax(scores[:, 0], least), greatest))
+            raised = np.fmax(scores[:, 0], least)
+            return np.asarray(np.fmin(raised, greatest))
         return np.exp(np.minimum(scores[:, 0], 700)) if link == "log" else scores[:, 0]
 
     def term_scores(self, table: Table, job: Job) -> Floats:

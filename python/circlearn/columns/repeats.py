@@ -52,7 +52,8 @@ def find_repeats(
     counts, own = np.bincount(cells), targets[rows]
     if np.mean(counts[cells] == 1) < _FEW_ALONE and not _is_copied_whole(counts):
         return None
-    differing = len(np.unique(cells[own != own[firsts][cells]])) / np.count_nonzero(counts > 1)
+    strays = cells[own != own[firsts][cells]]
+    differing = len(np.unique(strays)) / np.count_nonzero(counts > 1)
     shares = np.unique(own, return_counts=True)[1] / len(rows)
     if differing > _STRAY_TARGETS * (1 - np.square(shares).sum()):
         return None

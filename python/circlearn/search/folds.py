@@ -110,7 +110,8 @@ def _in_sampling_order(rows: Rows, data: Data, draws: Floats) -> Rows:
     sizes = np.bincount(labels)
     places = np.arange(len(rows)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     turns = (places - _ROWS_OF_EVERY_CLASS + 0.5) / np.repeat(sizes, sizes)
-    return np.asarray(rows[by_class[np.argsort(turns, kind="stable")]])
+    order = by_class[np.argsort(turns, kind="stable")]
+    return np.asarray(rows[order])
 
 
 def read_fold(data: Data, split: Split, model: Any, inflation: float, keep_rows: bool) -> Fold:

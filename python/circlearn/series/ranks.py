@@ -32,7 +32,8 @@ def fit_ramps(values: Floats, weights: Floats) -> Ramps:
     middle, sizes = knots[6] - knots[2], np.maximum(np.abs(knots[1:]), np.abs(knots[:-1]))
     middle = np.where(middle > _LEAST_OF_RANGE * whole, middle, whole)  # if the quartiles tie too
     least = _LEAST_OF_QUARTILES * middle + _LEAST_OF_RANGE * whole
-    widths = np.maximum(np.diff(knots, axis=0), np.maximum(least, _LEAST_OF_SIZE * sizes))
+    narrowest = np.maximum(least, _LEAST_OF_SIZE * sizes)
+    widths = np.maximum(np.diff(knots, axis=0), narrowest)
     varies = whole > np.maximum(_ROUNDING * sizes.max(axis=0), 1e-290)
     return Ramps(
         starts=np.ascontiguousarray((knots[1:] + knots[:-1] - widths) / 2),

@@ -294,7 +294,8 @@ class DirectionalSVC(PairwiseSVC[KernelSolution]):
         pulls = scorer["coefficients"] * terms[:, None]
         parts = np.split(pulls, np.cumsum(scorer["class_sizes"])[:-1])
         sums, (first, second) = np.stack([part.sum(0) for part in parts]), pair_members(len(parts))
-        return np.asarray(sums[first, second - 1] + sums[second, first])
+        of_first, of_second = sums[first, second - 1], sums[second, first]
+        return np.asarray(of_first + of_second)
 
     def _migrate(self, old_format: int) -> None:
         super()._migrate(old_format)

@@ -64,7 +64,8 @@ class Scored(NamedTuple):
         trust = np.clip(trust, _LEAST_TRUST, 1)[:, None]
         shrunk = np.asarray(trust * fitted + (1 - trust) * prior)
         # A slope that is slight already would shrink until the log-odds rounded to ties.
-        shrunk[:, 0] = np.maximum(shrunk[:, 0], np.minimum(fitted[:, 0], _LEAST_TRUST))
+        slopes, least = shrunk[:, 0], np.minimum(fitted[:, 0], _LEAST_TRUST)
+        shrunk[:, 0] = np.maximum(slopes, least)
         return shrunk
 
     def _separations(self) -> Floats:
